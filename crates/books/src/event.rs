@@ -1,0 +1,154 @@
+//! What the log records. These types are a stored format: add to them, and never change what is there.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Decimal, ItemId, Marker, Period, Text};
+
+/// The actor of everything that the engine does by itself.
+pub const ENGINE: &str = "tieout";
+
+/// An event with its place in the log.
+#[derive(Clone, Debug, Serialize)]
+pub struct Logged {
+    pub number: u64,
+    /// RFC 3339, in UTC.
+    pub at: String,
+    pub actor: Text,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    /// The company's files are now these.
+    FilesRead {
+        files: Vec<SourceFile>,
+    },
+    Closed(Closed),
+    /// The engine settled an item by policy or by a rule.
+    Resolved {
+        subject: Subject,
+        reason: String,
+    },
+    /// One person's approval of an item and of exactly these entries.
+    Approved {
+        subject: Subject,
+        entries: Vec<StoredEntry>,
+        edited: bool,
+        note: String,
+    },
+    Rejected {
+        subject: Subject,
+        note: String,
+    },
+    /// The item is open again, and any entry of it that reaches the ledger is reversed.
+    Undone {
+        item: ItemId,
+        note: String,
+    },
+    /// A person tied these lines together, by hand or by confirming `item`.
+    Matched {
+        period: Period,
+        lines: Vec<LineRef>,
+        item: Option<ItemId>,
+    },
+    /// A person said that these lines do not belong together.
+    Unmatched {
+        lines: Vec<LineRef>,
+        item: Option<ItemId>,
+    },
+    RuleMade(Rule),
+    RuleRetired {
+        rule: u32,
+    },
+    Exported {
+        format: Text,
+        entries: Vec<Marker>,
+        sha256: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// Inside the company folder, with `/` between its parts.
+    pub path: String,
+    pub sha256: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closed {
+    pub period: Period,
+    /// The version of tieout that ran.
+    pub version: Text,
+    pub matches: usize,
+    pub to_review: usize,
+}
+
+/// An item as it stood when it was decided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Subject {
+    pub item: ItemId,
+    pub period: Period,
+    pub kind: Text,
+    /// The control's label at the time.
+    pub control: Text,
+    pub records: Vec<Text>,
+    pub amount: Decimal,
+    /// A hash of the rows at fault. When they change, the decision is withdrawn.
+    pub fingerprint: Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredEntry {
+    pub period: Period,
+    pub lines: Vec<StoredLine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StoredLine {
+    pub account: Text,
+    pub amount: Decimal,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub foreign: Option<(Decimal, crate::Currency)>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub department: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Side {
+    Bank,
+    Ledger,
+}
+
+/// A bank or ledger line as it stood when it was matched.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LineRef {
+    pub side: Side,
+    pub id: Text,
+    pub fingerprint: Text,
+}
+
+/// An approval that a person asked tieout to repeat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub number: u32,
+    pub from_item: ItemId,
+    pub since: Period,
+    pub kind: Text,
+    pub signature: Signature,
+    pub cap: Decimal,
+    /// The account that takes the other side of the cash line.
+    pub account: Text,
+}
+
+/// What a bank item must share with another for one rule to cover both.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Signature {
+    pub cash_account: Text,
+    /// The bank's words, without numbers.
+    pub pattern: Text,
+    pub party: Text,
+    pub money_in: bool,
+}

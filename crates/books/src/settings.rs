@@ -1,0 +1,130 @@
+//! `tieout.toml`. An unknown key is refused, so that a typo cannot switch a control off.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::{Currency, Decimal, Text};
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub id: Option<Text>,
+    pub company: Text,
+    pub currency: Currency,
+    pub bank: Vec<BankAccount>,
+    pub accounts: Roles,
+    pub policy: Policy,
+    pub gate: Gate,
+    /// The user's own labels for controls, by control name.
+    pub controls: BTreeMap<Text, Text>,
+    pub layout: Vec<Layout>,
+}
+
+/// A cash account and the statements that belong to it.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BankAccount {
+    pub account: Text,
+    /// A glob over paths inside the company folder.
+    pub files: Option<String>,
+    /// The bank's number for the account, or its last digits, for files that hold several accounts.
+    pub number: Option<Text>,
+    pub currency: Option<Currency>,
+}
+
+/// The accounts that drafts post to.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Roles {
+    pub payables: Option<Text>,
+    pub receivables: Option<Text>,
+    pub inventory: Option<Text>,
+    pub accrued: Option<Text>,
+    pub prepaid: Option<Text>,
+    pub suspense: Option<Text>,
+    pub bank_fees: Option<Text>,
+    pub interest: Option<Text>,
+    pub rounding: Option<Text>,
+    pub price_variance: Option<Text>,
+    pub fx: Option<Text>,
+}
+
+impl Roles {
+    /// Each role with its key in `tieout.toml`.
+    pub fn each(&mut self) -> impl Iterator<Item = (&'static str, &mut Option<Text>)> {
+        [
+            ("payables", &mut self.payables),
+            ("receivables", &mut self.receivables),
+            ("inventory", &mut self.inventory),
+            ("accrued", &mut self.accrued),
+            ("prepaid", &mut self.prepaid),
+            ("suspense", &mut self.suspense),
+            ("bank_fees", &mut self.bank_fees),
+            ("interest", &mut self.interest),
+            ("rounding", &mut self.rounding),
+            ("price_variance", &mut self.price_variance),
+            ("fx", &mut self.fx),
+        ]
+        .into_iter()
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Policy {
+    /// The payment size above which a second approver is needed.
+    pub approval_limit: Option<Decimal>,
+    /// The people whose word sets policy.
+    pub owners: Vec<Text>,
+    /// Above this amount an approval takes two people.
+    pub materiality: Decimal,
+    /// The share of wrong codings, in the replay of past months, up to which bills are coded without asking.
+    pub max_error: f64,
+    pub stale_deposit_business_days: i32,
+    pub stale_payment_days: i32,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            approval_limit: None,
+            owners: Vec::new(),
+            materiality: 50_000.into(),
+            max_error: 0.01,
+            stale_deposit_business_days: 5,
+            stale_payment_days: 90,
+        }
+    }
+}
+
+/// What may be resolved without a person.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Gate {
+    /// The kinds that clear themselves once code has proved them.
+    pub kinds: Vec<Text>,
+    pub item_cap: Decimal,
+    pub month_cap: Decimal,
+}
+
+impl Default for Gate {
+    fn default() -> Self {
+        Self { kinds: vec!["rounding".into(), "returned_item".into()], item_cap: 1.into(), month_cap: 100.into() }
+    }
+}
+
+/// How to read the files that `files` matches, where they cannot be understood unaided.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layout {
+    pub files: String,
+    pub dates: Option<DateOrder>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
+}

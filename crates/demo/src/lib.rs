@@ -1,0 +1,1 @@
+//! Made-up companies with planted faults and an answer key.

@@ -1,0 +1,1 @@
+//! Files that tieout writes for people and for ERPs.
