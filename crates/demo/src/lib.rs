@@ -1,1 +1,74 @@
-//! Made-up companies with planted faults and an answer key.
+//! Made-up companies with planted faults, their answer key, and a grader. This crate never sees the engine.
+
+mod bank;
+mod chart;
+mod company;
+mod dialect;
+mod files;
+mod grade;
+mod key;
+mod names;
+mod plan;
+mod style;
+mod world;
+
+pub use company::{BankAccount, Company, Document};
+pub use grade::{BankScore, Ratio, Score, grade};
+pub use key::{Fault, Key, Kind, Line, State, StatementKey, Story};
+pub use plan::Plan;
+
+use world::World;
+
+/// Something that happens to a company, in every month that it applies to.
+type Scenario = fn(&mut World);
+
+/// Each scenario's name seeds its random numbers, so renaming one changes what it makes.
+const SCENARIOS: &[(&str, Scenario)] = &[
+    ("bank/history", bank::singles::history),
+    ("bank/exact", bank::singles::exact),
+    ("bank/shared_reference", bank::singles::shared_reference),
+    ("bank/mangled_names", bank::singles::mangled_names),
+    ("bank/nameless", bank::singles::nameless),
+    ("bank/recurring", bank::singles::recurring),
+    ("bank/equal_amounts", bank::singles::equal_amounts),
+    ("bank/twins", bank::singles::twins),
+    ("bank/month_end", bank::singles::month_end),
+    ("bank/cheques", bank::cheques::cheques),
+    ("bank/opening_cheques", bank::cheques::opening_cheques),
+    ("bank/voids", bank::cheques::voids),
+    ("bank/decoy", bank::cheques::decoy),
+    ("bank/deposit_batches", bank::groups::deposit_batches),
+    ("bank/payment_runs", bank::groups::payment_runs),
+    ("bank/several_invoices", bank::groups::several_invoices),
+    ("bank/many_to_many", bank::groups::many_to_many),
+    ("bank/payouts", bank::groups::payouts),
+    ("bank/payroll", bank::groups::payroll),
+    ("bank/transfers", bank::groups::transfers),
+    ("bank/fees", bank::faults::fees),
+    ("bank/interest", bank::faults::interest),
+    ("bank/transposition", bank::faults::transposition),
+    ("bank/wrong_sign", bank::faults::wrong_sign),
+    ("bank/rounding", bank::faults::rounding),
+    ("bank/amount_difference", bank::faults::amount_difference),
+    ("bank/duplicate_entry", bank::faults::duplicate_entry),
+    ("bank/returned_booked", bank::faults::returned_booked),
+    ("bank/returned_unbooked", bank::faults::returned_unbooked),
+    ("bank/unidentified", bank::faults::unidentified),
+    ("bank/instructions", bank::faults::instructions),
+    ("bank/sales", bank::singles::sales),
+];
+
+/// The name of every scenario, for `Plan::only` and `Plan::without`.
+pub fn scenarios() -> impl Iterator<Item = &'static str> {
+    SCENARIOS.iter().map(|(name, _)| *name)
+}
+
+/// Makes the company that `plan` describes. The same plan always gives the same company.
+pub fn generate(plan: &Plan) -> Company {
+    let mut world = World::new(plan);
+    for (name, scenario) in SCENARIOS.iter().filter(|(name, _)| plan.runs(name)) {
+        world.begin(name);
+        scenario(&mut world);
+    }
+    Company::from(world)
+}

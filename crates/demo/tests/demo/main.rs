@@ -1,0 +1,2 @@
+mod books_hold;
+mod grader;
