@@ -31,6 +31,7 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("bank/nameless", bank::singles::nameless),
     ("bank/recurring", bank::singles::recurring),
     ("bank/equal_amounts", bank::singles::equal_amounts),
+    ("bank/namesakes", bank::singles::namesakes),
     ("bank/twins", bank::singles::twins),
     ("bank/month_end", bank::singles::month_end),
     ("bank/cheques", bank::cheques::cheques),

@@ -65,6 +65,12 @@ impl Names {
     }
 }
 
+/// The name of a sister company: the same first word and legal form, in the next trade.
+pub fn namesake(name: &str) -> Text {
+    let place = TRADES.iter().position(|(trade, _)| name.contains(trade)).unwrap_or_default();
+    name.replace(TRADES[place].0, TRADES[(place + 1) % TRADES.len()].0).into()
+}
+
 /// How a bank writes a name. Every way keeps the consonants of its first word.
 #[derive(Clone, Copy)]
 pub enum Spelling {

@@ -21,7 +21,7 @@ pub struct Plan {
 
 impl Plan {
     /// The bank lines a month that each step of `scale` adds.
-    const LINES_PER_SCALE: u32 = 108;
+    const LINES_PER_SCALE: u32 = 110;
 
     /// A small company: a year of history, then January to March 2026, with about 150 bank lines a month.
     pub fn new(seed: u64) -> Self {

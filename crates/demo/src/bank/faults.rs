@@ -94,7 +94,7 @@ pub fn transposition(world: &mut World) {
             let payee = world.supplier();
             let Cheque { payee, number, booked, .. } = Cheque::write(world, day, payee, wrong);
             let banked = world.bank_cheque(cleared, right, &number);
-            (Deal { party: payee, amount: -right, reference: number }, booked, banked)
+            (Deal { party: payee, amount: -right, reference: number, repeated: false }, booked, banked)
         } else {
             let mut deal = Deal::either(world, wrong);
             let booked = deal.book(world, day);

@@ -17,14 +17,17 @@ struct Deal {
     amount: Cents,
     /// The ledger's reference.
     reference: Text,
+    /// The party has had this amount before, so the bank shows the reference that tells the two apart.
+    repeated: bool,
 }
 
 impl Deal {
     fn with(world: &mut World, party: Party, size: Cents) -> Self {
+        let repeated = world.repeats(&party, size);
         if party.account == Gl::Receivables {
-            Self { party, amount: size, reference: world.style.invoices.next() }
+            Self { party, amount: size, reference: world.style.invoices.next(), repeated }
         } else {
-            Self { party, amount: -size, reference: world.style.payments.next() }
+            Self { party, amount: -size, reference: world.style.payments.next(), repeated }
         }
     }
 
@@ -54,6 +57,7 @@ impl Deal {
     /// Banks it under `name`, with the reference that the bank shows, if any.
     fn bank_as(&self, world: &mut World, date: Date, name: &str, reference: &str) -> Banked {
         let dialect = world.style.dialect;
+        let reference = if self.repeated { &self.reference } else { reference };
         world.bank(date, self.amount, if self.amount > 0 { dialect.receipt } else { dialect.payment }, name, reference)
     }
 

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use books::{Date, Period, Text};
-use rustc_hash::FxHashSet;
+use books::{Date, Period};
 
 use super::Deal;
 use crate::chart::Gl;
-use crate::names::Spelling;
-use crate::world::{Cents, Label, Method, Payable, World, after};
+use crate::names::{Spelling, namesake};
+use crate::world::{Cents, Label, Method, Party, Payable, World, after};
 
 /// Receipts and payments from before the first statement, all cleared by then.
 pub fn history(world: &mut World) {
@@ -92,17 +91,29 @@ pub fn recurring(world: &mut World) {
 
 /// Several parties at one list price within days. Only their names tell them apart; the dates mislead.
 pub fn equal_amounts(world: &mut World) {
-    let mut seen = FxHashSet::<(Text, Cents)>::default();
     for month in world.routinely(4) {
         let price = world.rng.i64(4..80) * 2_500;
         let (day, price, receipts) = (world.day(month), world.shared(price), world.chance(70));
         for _ in 0..world.rng.u8(2..=5) {
             let deal = if receipts { Deal::receipt(world, price) } else { Deal::payment(world, price) };
-            if seen.insert((deal.party.name.clone(), price)) {
-                let booked = world.lag(day, 0..=1);
-                let banked = world.lag(booked, 0..=3);
-                deal.settle(world, booked, banked);
-            }
+            let booked = world.lag(day, 0..=1);
+            let banked = world.lag(booked, 0..=3);
+            deal.settle(world, booked, banked);
+        }
+    }
+}
+
+/// Two customers whose names start with the same word pay the same amount, and are banked in the other order.
+pub fn namesakes(world: &mut World) {
+    for month in world.routinely(1) {
+        let (day, size, one) = (world.day(month), world.amount(), world.party(Gl::Receivables));
+        let other = Party { name: namesake(&one.name), ..one.clone() };
+        for (party, booked, banked) in [(one, 0, 2), (other, 1, 1)] {
+            let spelling = world.pick(&[Spelling::Full, Spelling::RunTogether, Spelling::OtherLegalForm]);
+            let (name, deal) = (world.spell(&party, spelling), Deal::with(world, party, size));
+            let booked = deal.book(world, after(day, booked));
+            let banked = deal.bank_as(world, after(day, banked), &name, "");
+            world.tell(&[banked], &[booked]);
         }
     }
 }

@@ -42,8 +42,7 @@ impl World {
             let cleared = self.lag(date, 2..=14);
             self.bank_cheque(cleared, amount, &reference)
         } else {
-            // Only its reference tells a repeated payment from the first.
-            let repeated = !self.paid.insert((payable.party.name.clone(), amount));
+            let repeated = self.repeats(&payable.party, amount);
             let shown = if self.chance(35) || repeated { reference.as_str() } else { "" };
             let (cleared, name) = (self.lag(date, 0..=2), self.bank_name(&payable.party));
             self.bank(cleared, -amount, self.style.dialect.payment, &name, shown)
@@ -65,6 +64,11 @@ impl World {
         let banked = self.bank(cleared, -total, self.style.dialect.run, "", shown);
         self.tell(&[banked], &booked);
         reference
+    }
+
+    /// Whether this party has had this amount before. Only a reference tells such a transfer from the first.
+    pub fn repeats(&mut self, party: &Party, size: Cents) -> bool {
+        !self.transferred.insert((party.name.clone(), size))
     }
 
     /// Puts a cheque on the statement, which shows its digits and no payee.

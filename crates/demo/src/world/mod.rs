@@ -85,8 +85,8 @@ pub struct World {
     customers: Vec<Party>,
     suppliers: Vec<Party>,
     amounts: draw::Amounts,
-    /// Each payee and amount so far.
-    paid: FxHashSet<(Text, Cents)>,
+    /// The party and size of each transfer so far.
+    transferred: FxHashSet<(Text, Cents)>,
 }
 
 impl World {
@@ -116,7 +116,7 @@ impl World {
             customers: Vec::new(),
             suppliers: Vec::new(),
             amounts: draw::Amounts::default(),
-            paid: FxHashSet::default(),
+            transferred: FxHashSet::default(),
         };
         world.found();
         world

@@ -96,6 +96,23 @@ fn timing_items_are_fresh_and_unbanked_and_faults_are_whole_in_their_month() {
 }
 
 #[test]
+fn two_transfers_of_one_party_and_amount_differ_in_a_reference_that_the_bank_shows() {
+    let company = generate(&Plan { only: vec!["bank/equal_amounts".into()], ..Plan::new(2).with_bank_lines(2_000) });
+    let ledger: BTreeMap<_, _> = company.records.ledger.iter().map(|line| (&line.id, line)).collect();
+    let bank: BTreeMap<_, _> = company.records.statements[0].lines.iter().map(|line| (&line.id, line)).collect();
+    let (mut by_name_alone, mut referenced) = (BTreeSet::new(), 0);
+    for story in company.key.stories.iter().filter(|story| !story.bank.is_empty()) {
+        let booked = ledger[&story.ledger[0].id];
+        if bank[&story.bank[0].id].description.contains(booked.reference.as_str()) {
+            referenced += 1;
+        } else {
+            assert!(by_name_alone.insert((&booked.party, booked.amount)), "{story:?}");
+        }
+    }
+    assert!(referenced > 0 && by_name_alone.len() > 10 * referenced);
+}
+
+#[test]
 fn a_scenario_tells_the_same_stories_without_the_others() {
     let amounts = |plan: &Plan| -> Vec<_> {
         let stories = generate(plan).key.stories.into_iter().filter(|story| story.scenario == "bank/payroll");
