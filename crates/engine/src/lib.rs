@@ -1,1 +1,18 @@
 //! Every accounting decision, as a pure function of the books and what people decided.
+//!
+//! [`intake`] assembles [`Books`] from files, [`analyse`] runs every control for a month, and `settle` lays
+//! people's decisions over the findings.
+
+mod analysis;
+mod company;
+mod decisions;
+mod finding;
+pub mod guard;
+pub mod intake;
+mod record;
+
+pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse};
+pub use company::{Books, CashAccount};
+pub use decisions::{Approval, Decisions, Verdict};
+pub use finding::{Finding, Standing};
+pub use record::{Record, Row};

@@ -1,0 +1,82 @@
+//! Runs every control for one month.
+
+use books::{Part, Period, Text};
+use serde::Serialize;
+
+use crate::{Books, Decisions, Finding};
+
+/// What a control may look at.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub books: &'a Books,
+    pub decisions: &'a Decisions,
+    pub period: Period,
+}
+
+#[derive(Debug)]
+pub struct Control {
+    /// Its key under `[controls]` in the settings. Item ids are made from it, so it never changes.
+    pub name: &'static str,
+    /// Its label, until the user gives it another.
+    pub label: &'static str,
+    /// The parts without which it cannot run.
+    pub needs: &'static [Part],
+}
+
+impl Control {
+    pub fn label_in(&self, books: &Books) -> Text {
+        books.settings.controls.get(self.name).cloned().unwrap_or_else(|| self.label.into())
+    }
+}
+
+/// Whether a control ran. One that did not run never counts as passed.
+#[derive(Clone, Debug, Serialize)]
+pub struct Check {
+    pub control: &'static str,
+    pub label: Text,
+    pub ran: bool,
+    /// Why it did not run.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub reason: String,
+}
+
+/// The findings of some controls, and which of them ran.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub findings: Vec<Finding>,
+    pub checks: Vec<Check>,
+}
+
+impl Outcome {
+    /// Runs `check` if the control's files are there. The check gives its findings, or why it could not run.
+    pub fn of(control: &'static Control, books: &Books, check: impl FnOnce() -> Result<Vec<Finding>, String>) -> Self {
+        let missing: Vec<_> = control.needs.iter().filter(|part| !books.has(**part)).map(|part| part.name()).collect();
+        let result = if missing.is_empty() { check() } else { Err(format!("no {} file", missing.join(" or "))) };
+        let (ran, reason) = (result.is_ok(), result.as_ref().err().cloned().unwrap_or_default());
+        let checks = vec![Check { control: control.name, label: control.label_in(books), ran, reason }];
+        Self { findings: result.unwrap_or_default(), checks }
+    }
+}
+
+impl FromIterator<Outcome> for Outcome {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        outcomes.into_iter().fold(Self::default(), |mut all, outcome| {
+            all.findings.extend(outcome.findings);
+            all.checks.extend(outcome.checks);
+            all
+        })
+    }
+}
+
+/// Everything that the books say of a month, before approvals are laid over it.
+#[derive(Debug)]
+pub struct Analysis {
+    pub period: Period,
+    pub findings: Vec<Finding>,
+    pub checks: Vec<Check>,
+}
+
+pub fn analyse(context: Context) -> Analysis {
+    let Outcome { findings, checks } = Outcome::default();
+    Analysis { period: context.period, findings, checks }
+}

@@ -1,0 +1,183 @@
+//! A company's books: every file's rows, each once, under unique names.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use books::{
+    Account, BankLine, BillLine, BroughtForward, Currency, Date, Decimal, LedgerLine, Marker, Money, Note, OrderLine,
+    Part, Payment, Rate, Receipt, Settings, Text, TrialBalanceLine, Vendor,
+};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+/// Rows keep their files' order, and include those dated after the month being closed.
+#[derive(Default)]
+pub struct Books {
+    pub settings: Settings,
+    /// The path and part of each file; `Origin::file` is a place in this list.
+    pub files: Vec<(String, Part)>,
+    pub cash_accounts: Vec<CashAccount>,
+    pub bank: Vec<BankLine>,
+    pub ledger: Vec<LedgerLine>,
+    pub brought_forward: Vec<BroughtForward>,
+    /// By code.
+    pub accounts: Vec<Account>,
+    pub trial_balance: Vec<TrialBalanceLine>,
+    /// Oldest export first. A vendor comes again where its record changed, and its last record holds today.
+    pub vendors: Vec<Vendor>,
+    pub orders: Vec<OrderLine>,
+    pub receipts: Vec<Receipt>,
+    pub bills: Vec<BillLine>,
+    pub payments: Vec<Payment>,
+    /// By currency, then date.
+    pub rates: Vec<Rate>,
+    pub notes: Vec<Note>,
+    /// What intake did that a person should hear of, such as a row that a later export changed.
+    pub notices: Vec<String>,
+    pub(crate) entries: OnceLock<Entries>,
+    pub(crate) marked: OnceLock<Vec<(Marker, u32)>>,
+}
+
+/// A ledger account that has bank statements.
+#[derive(Clone, Debug)]
+pub struct CashAccount {
+    pub code: Text,
+    pub currency: Currency,
+    /// Its lines in `Books::bank`, oldest first.
+    pub lines: Range<usize>,
+    /// The first day that a statement says it covers.
+    pub opens: Option<Date>,
+    /// The last such day.
+    pub closes: Option<Date>,
+    /// Every balance that the bank states, in order.
+    pub balances: Vec<StatedBalance>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StatedBalance {
+    /// How many of the account's lines come before it.
+    pub after: usize,
+    pub date: Date,
+    pub amount: Money,
+    pub origin: books::Origin,
+}
+
+/// The ledger's lines grouped into journal entries.
+pub(crate) struct Entries {
+    of_line: Vec<u32>,
+    starts: Vec<u32>,
+    lines: Vec<u32>,
+}
+
+impl Entries {
+    /// Numbers start again in some ledgers, so an entry is its number and its date. A line with no number stands alone.
+    fn of(ledger: &[LedgerLine]) -> Self {
+        let mut numbers: FxHashMap<(&str, Date), u32> = FxHashMap::default();
+        let (mut of_line, mut sizes) = (Vec::<u32>::with_capacity(ledger.len()), Vec::<u32>::new());
+        for (place, line) in ledger.iter().enumerate() {
+            let next = sizes.len() as u32;
+            let entry = match place.checked_sub(1) {
+                _ if line.entry.is_empty() => next,
+                Some(last) if (&ledger[last].entry, ledger[last].date) == (&line.entry, line.date) => of_line[last],
+                _ => *numbers.entry((&line.entry, line.date)).or_insert(next),
+            };
+            if entry == next {
+                sizes.push(0);
+            }
+            sizes[entry as usize] += 1;
+            of_line.push(entry);
+        }
+        let mut lines: Vec<u32> = (0..ledger.len() as u32).collect();
+        lines.sort_by_key(|&line| of_line[line as usize]);
+        let ends = sizes.into_iter().scan(0, |end, size| {
+            *end += size;
+            Some(*end)
+        });
+        Self { of_line, starts: std::iter::once(0).chain(ends).collect(), lines }
+    }
+}
+
+impl Books {
+    /// How old a rate may be and still count as the day's rate; it spans weekends and holidays.
+    const RATE_AGE_DAYS: i32 = 7;
+
+    pub fn currency(&self) -> Currency {
+        self.settings.currency
+    }
+
+    /// A figure from the settings, in the company's currency.
+    pub fn money(&self, amount: Decimal) -> Money {
+        Money::rounded(amount, self.currency())
+    }
+
+    /// Whether the folder holds a file of this part, even an empty one.
+    pub fn has(&self, part: Part) -> bool {
+        self.files.iter().any(|(_, held)| *held == part)
+    }
+
+    pub fn account(&self, code: &str) -> Option<&Account> {
+        self.accounts.binary_search_by(|account| account.code.as_str().cmp(code)).ok().map(|at| &self.accounts[at])
+    }
+
+    /// Whether an entry may use this account: the chart lists it or, with no chart, nothing says otherwise.
+    pub fn allows_account(&self, code: &str) -> bool {
+        !code.is_empty() && (self.accounts.is_empty() || self.account(code).is_some())
+    }
+
+    /// `6900 Bank Charges`, or the code alone.
+    pub fn account_title(&self, code: &str) -> String {
+        match self.account(code) {
+            Some(account) if !account.name.is_empty() && account.name != code => format!("{code} {}", account.name),
+            _ => code.to_owned(),
+        }
+    }
+
+    /// The latest rate on or shortly before `day`; 1 for the company's own currency.
+    pub fn rate(&self, currency: Currency, day: Date) -> Option<Decimal> {
+        if currency == self.currency() {
+            return Some(Decimal::ONE);
+        }
+        let later = self.rates.partition_point(|rate| (rate.currency, rate.date) <= (currency, day));
+        let rate = self.rates[..later].last().filter(|rate| rate.currency == currency)?;
+        (books::day_number(day) - books::day_number(rate.date) <= Self::RATE_AGE_DAYS).then_some(rate.rate)
+    }
+
+    /// `amount` in the company's currency at the rate of `day`.
+    pub fn in_own_currency(&self, amount: Money, day: Date) -> Option<Money> {
+        Some(amount.converted(self.rate(amount.currency(), day)?, self.currency()))
+    }
+
+    /// The places in `ledger` of each journal entry's lines.
+    pub fn entries(&self) -> impl Iterator<Item = &[u32]> {
+        let entries = self.entry_index();
+        entries.starts.windows(2).map(|span| &entries.lines[span[0] as usize..span[1] as usize])
+    }
+
+    /// The places of all lines in the same entry as ledger line `line`, itself included.
+    pub fn entry_of(&self, line: u32) -> &[u32] {
+        let entries = self.entry_index();
+        let entry = entries.of_line[line as usize] as usize;
+        &entries.lines[entries.starts[entry] as usize..entries.starts[entry + 1] as usize]
+    }
+
+    /// The ledger lines that tieout drafted, by marker.
+    pub fn marked_lines(&self) -> &[(Marker, u32)] {
+        self.marked.get_or_init(|| {
+            let lines = self.ledger.par_iter().enumerate();
+            let mut marked: Vec<_> = lines.filter_map(|(at, line)| Some((line.marker()?, at as u32))).collect();
+            marked.sort_unstable();
+            marked
+        })
+    }
+
+    /// The lines of the entry that carries `marker`; none until it is seen in the ledger.
+    pub fn lines_marked(&self, marker: Marker) -> impl Iterator<Item = &LedgerLine> {
+        let marked = self.marked_lines();
+        let from = marked[marked.partition_point(|(seen, _)| *seen < marker)..].iter();
+        from.take_while(move |(seen, _)| *seen == marker).map(|&(_, line)| &self.ledger[line as usize])
+    }
+
+    fn entry_index(&self) -> &Entries {
+        self.entries.get_or_init(|| Entries::of(&self.ledger))
+    }
+}

@@ -1,0 +1,109 @@
+//! Finds the ledger account that each statement belongs to.
+
+use books::{Problem, Statement, Text, day_number};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Source;
+use crate::Books;
+
+/// How many of a statement's lines are looked up in the ledger.
+const SAMPLE: usize = 500;
+const WINDOW_DAYS: i32 = 10;
+
+/// A statement and its cash account.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    pub source: usize,
+    /// Which of the file's statements.
+    pub statement: usize,
+    pub account: Text,
+    /// The bank's number for the account, where the file gives it.
+    pub number: Text,
+}
+
+/// The settings decide where they speak. Otherwise the account is the one that holds the statement's amounts.
+pub(super) fn place(books: &Books, sources: &[Source], problems: &mut Vec<Problem>) -> Vec<Placement> {
+    let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
+    for (source, file) in sources.iter().enumerate() {
+        for (at, statement) in file.records.statements.iter().enumerate() {
+            let placement = |account| Placement { source, statement: at, account, number: statement.number.clone() };
+            match stated(books, file, statement).or_else(|| by_amounts(books, statement)) {
+                Some(account) => placed.push(placement(account)),
+                None if statement.lines.is_empty() && statement.closing.is_none() => {}
+                None => unplaced.push(placement(Text::default())),
+            }
+        }
+    }
+    for mut placement in unplaced {
+        let path = &sources[placement.source].path;
+        let series = |it: &Placement| (it.number.clone(), without_digits(&sources[it.source].path));
+        let siblings = placed.iter().filter(|other| series(other) == series(&placement));
+        match Vec::from_iter(siblings.map(|other| other.account.clone()).collect::<FxHashSet<_>>()).as_slice() {
+            [account] => {
+                placement.account = account.clone();
+                placed.push(placement);
+            }
+            _ => problems.push(Problem::new(
+                path,
+                "no single ledger account holds this statement's amounts",
+                format!(
+                    "Name its cash account: with `--account CODE` for `tieout reconcile`, or in tieout.toml with a \
+                     [[bank]] table holding `account = \"CODE\"` and `files = {path:?}`."
+                ),
+            )),
+        }
+    }
+    placed
+}
+
+fn without_digits(path: &str) -> String {
+    path.chars().filter(|c| !c.is_ascii_digit()).collect()
+}
+
+fn stated(books: &Books, file: &Source, statement: &Statement) -> Option<Text> {
+    let compact = |number: &str| number.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_uppercase();
+    let banks = &books.settings.bank;
+    let mut fitting = banks.iter().enumerate().filter(|(at, bank)| {
+        let number = bank.number.as_ref().filter(|_| !statement.number.is_empty());
+        let by_number = number.map(|number| compact(&statement.number).ends_with(&compact(number)));
+        let by_file = bank.files.is_some().then(|| file.bank_accounts.contains(at));
+        by_number != Some(false) && by_file != Some(false) && (by_number.or(by_file).is_some() || banks.len() == 1)
+    });
+    let (_, bank) = fitting.next()?;
+    // A path says nothing of which account is which in a file that holds several.
+    let several = file.records.statements.iter().any(|other| other.number != statement.number);
+    (fitting.all(|(_, other)| other.account == bank.account) && (bank.number.is_some() || !several))
+        .then(|| bank.account.clone())
+}
+
+fn by_amounts(books: &Books, statement: &Statement) -> Option<Text> {
+    let first = books.ledger.first().map(|line| line.account.clone()).unwrap_or_default();
+    if books.ledger.iter().all(|line| line.account == first) {
+        return Some(first);
+    }
+    let mut sample: FxHashMap<i128, Vec<i32>> = FxHashMap::default();
+    for line in statement.lines.iter().step_by(statement.lines.len() / SAMPLE + 1) {
+        sample.entry(line.amount.minor()).or_default().push(day_number(line.date));
+    }
+    let mut held: FxHashMap<&Text, FxHashSet<(i128, i32)>> = FxHashMap::default();
+    for line in &books.ledger {
+        let amount = line.foreign.as_deref().filter(|it| it.currency() == statement.currency).unwrap_or(&line.amount);
+        let Some(days) = sample.get(&amount.minor()) else { continue };
+        let booked = day_number(line.date);
+        let near = days.iter().filter(|day| (**day - booked).abs() <= WINDOW_DAYS);
+        held.entry(&line.account).or_default().extend(near.map(|day| (amount.minor(), *day)));
+    }
+    // A receivable or an expense holds the same amounts as the bank, but only ever those of one direction.
+    let unlikely = |code: &str| {
+        let mut roles = books.settings.accounts.clone();
+        let class = books.account(code).and_then(|account| account.class);
+        roles.each().any(|(_, account)| account.as_deref() == Some(code))
+            || matches!(class, Some(books::AccountClass::Income | books::AccountClass::Expense))
+    };
+    let mut votes: Vec<_> =
+        held.iter().filter(|(code, _)| !unlikely(code)).map(|(code, it)| (it.len(), *code)).collect();
+    votes.sort_unstable();
+    let (best, account) = votes.pop()?;
+    let sampled: usize = sample.values().map(|days| days.iter().collect::<FxHashSet<_>>().len()).sum();
+    (best * 5 >= sampled && votes.last().is_none_or(|(second, _)| *second < best)).then(|| account.clone())
+}

@@ -1,0 +1,152 @@
+//! Joins each account's statements into one run of lines.
+
+use std::collections::BTreeMap;
+use std::mem::take;
+
+use books::{BankLine, Date, Money, Problem, Statement, Text};
+use rustc_hash::FxHashMap;
+
+use super::{Placement, Source};
+use crate::company::StatedBalance;
+use crate::{Books, CashAccount};
+
+pub(super) fn gather(
+    books: &mut Books,
+    mut sources: Vec<Source>,
+    placements: &[Placement],
+    problems: &mut Vec<Problem>,
+) {
+    let mut by_account: BTreeMap<&Text, Vec<Statement>> = BTreeMap::new();
+    for placed in placements {
+        let statement = take(&mut sources[placed.source].records.statements[placed.statement]);
+        by_account.entry(&placed.account).or_default().push(statement);
+    }
+    for (code, mut statements) in by_account {
+        statements.retain(|statement| span(statement).is_some());
+        statements.sort_by_cached_key(|statement| (span(statement).map(|(_, last)| last), statement.lines.len()));
+        let Some(currency) = statements.first().map(|statement| statement.currency) else { continue };
+        if let Some(odd) = statements.iter().find(|statement| statement.currency != currency) {
+            let message = format!("this statement is in {}, and others of account {code} in {currency}", odd.currency);
+            let remedy = "Give each currency its own [[bank]] table in tieout.toml, with `currency`.";
+            problems.push(Problem::new(&books.files[odd.origin.file as usize].0, message, remedy));
+            continue;
+        }
+        let opens = statements.iter().min_by_key(|statement| span(statement)).and_then(|first| first.opening?.date);
+        let closes = statements.iter().filter_map(|statement| Some(span(statement)?.1)).max();
+        let Run { lines, balances } = statements.into_iter().map(Run::of).reduce(Run::join).unwrap_or_default();
+        let first = books.bank.len();
+        if first == 0 {
+            books.bank = lines;
+        } else {
+            books.bank.extend(lines);
+        }
+        let lines = first..books.bank.len();
+        books.cash_accounts.push(CashAccount { code: code.clone(), currency, lines, opens, closes, balances });
+    }
+}
+
+/// The first and last day that a statement speaks of.
+fn span(statement: &Statement) -> Option<(Date, Date)> {
+    let days = statement.lines.iter().map(|line| line.date).chain(statement.closing.and_then(|balance| balance.date));
+    days.clone().min().zip(days.max())
+}
+
+#[derive(Default)]
+struct Run {
+    /// By date.
+    lines: Vec<BankLine>,
+    balances: Vec<StatedBalance>,
+}
+
+impl Run {
+    fn of(statement: Statement) -> Self {
+        let (first, last) = span(&statement).unwrap_or_default();
+        let Statement { opening, closing, mut lines, origin, .. } = statement;
+        let before_first = || lines.first().and_then(|line| Some(line.balance? - line.amount));
+        let opening = opening.map(|balance| balance.amount).or_else(before_first);
+        let mut balances =
+            Vec::from_iter(opening.map(|amount| StatedBalance { after: 0, date: first, amount, origin }));
+        let stated = |(at, line): (usize, &BankLine)| {
+            Some(StatedBalance { after: at + 1, date: line.date, amount: line.balance?, origin: line.origin })
+        };
+        let running = lines.iter().enumerate().filter_map(stated);
+        if lines.is_sorted_by_key(|line| line.date) {
+            balances.extend(running);
+        } else {
+            // Out of date order, only the balance after every line still means something.
+            balances.extend(running.filter(|it| it.after == lines.len()).map(|it| StatedBalance { date: last, ..it }));
+            lines.sort_by_key(|line| line.date);
+        }
+        balances.extend(closing.map(|it| StatedBalance { after: lines.len(), date: last, amount: it.amount, origin }));
+        Self { lines, balances }
+    }
+
+    /// Adds a statement that ends no earlier than this run. Where the two overlap, the newer one's order and balances
+    /// hold, and a line that both have keeps the name that it had.
+    fn join(mut self, mut newer: Self) -> Self {
+        let from = newer.lines.first().map_or(Date::MAX, |line| line.date);
+        let shared = self.lines.partition_point(|line| line.date < from);
+        if shared < self.lines.len() && !self.runs_on_into(&newer, shared) {
+            let seam = shared > 0 && self.lines.last().is_some_and(|line| line.date == from);
+            let only_older = absorb(self.lines.split_off(shared), &mut newer.lines, seam);
+            // Lines that the newer statement lacks on its first day came before it; any others make a gap that shows.
+            self.lines.extend(only_older.iter().filter(|line| line.date == from).cloned());
+            self.balances.retain(|balance| balance.after <= shared);
+            newer.insert(only_older.into_iter().filter(|line| line.date > from).collect());
+        }
+        let offset = self.lines.len();
+        self.balances.extend(newer.balances.iter().map(|it| StatedBalance { after: it.after + offset, ..*it }));
+        self.lines.append(&mut newer.lines);
+        self
+    }
+
+    /// Whether `newer` picks up where this run stops, in the middle of a day, so that look-alikes are separate lines.
+    fn runs_on_into(&self, newer: &Self, shared: usize) -> bool {
+        let (tail, day) = (&self.lines[shared..], newer.lines[0].date);
+        if tail.iter().any(|line| line.date > day) {
+            return false;
+        }
+        let closing = self.balances.last().filter(|it| it.after == self.lines.len());
+        let opening = newer.balances.first().filter(|it| it.after == 0);
+        if let Some((closing, opening)) = closing.zip(opening) {
+            let moved = Money::total(closing.amount.currency(), tail.iter().map(|line| line.amount));
+            return closing.amount == opening.amount && !moved.is_zero();
+        }
+        let scheme = |id: &str| (id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), id.is_empty());
+        let older_ids: rustc_hash::FxHashSet<&Text> = self.lines.iter().map(|line| &line.id).collect();
+        scheme(&tail[0].id) == scheme(&newer.lines[0].id)
+            && !newer.lines.iter().any(|line| older_ids.contains(&line.id))
+    }
+
+    fn insert(&mut self, lines: Vec<BankLine>) {
+        for balance in &mut self.balances {
+            let last = balance.after.checked_sub(1).map_or(Date::MIN, |at| self.lines[at].date);
+            balance.after += lines.partition_point(|line| line.date < last);
+        }
+        self.lines.extend(lines);
+        self.lines.sort_by_key(|line| line.date);
+    }
+}
+
+/// Pairs each older line with its copy among `newer`, and gives back those that have none. Two formats word a line
+/// differently, so after the lines that agree in everything, date and amount are enough. At a `seam`, where the files
+/// share one day and may have split it between them, the descriptions must also begin alike.
+fn absorb(mut older: Vec<BankLine>, newer: &mut [BankLine], seam: bool) -> Vec<BankLine> {
+    let mut paired = vec![false; newer.len()];
+    for compared in [usize::MAX, if seam { 24 } else { 0 }] {
+        let start = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(compared).collect::<Text>();
+        let key = |line: &BankLine| (line.date, line.amount, start(&line.description).to_uppercase());
+        let mut copies: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        (0..newer.len())
+            .rev()
+            .filter(|&at| !paired[at])
+            .for_each(|at| copies.entry(key(&newer[at])).or_default().push(at));
+        older.retain(|line| {
+            let Some(at) = copies.get_mut(&key(line)).and_then(Vec::pop) else { return true };
+            paired[at] = true;
+            newer[at] = line.clone();
+            false
+        });
+    }
+    older
+}
