@@ -120,6 +120,13 @@ impl Default for Gate {
 pub struct Layout {
     pub files: String,
     pub dates: Option<DateOrder>,
+    pub decimal: Option<DecimalMark>,
+    /// The sign of money out, in a statement with one column of amounts.
+    pub money_out: Option<Sign>,
+    /// The worksheet to read.
+    pub sheet: Option<Text>,
+    /// For each field, its heading or its column's number from 1. An empty heading leaves the field out.
+    pub columns: BTreeMap<Text, Text>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -127,4 +134,19 @@ pub struct Layout {
 pub enum DateOrder {
     Dmy,
     Mdy,
+    Ymd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sign {
+    Positive,
+    Negative,
 }

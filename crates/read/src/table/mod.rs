@@ -1,0 +1,273 @@
+//! Tables, whether from separated text, a spreadsheet or a PDF.
+//!
+//! A table's header, columns and customs are settled once. Its ordinary rows are then read in parallel, and the
+//! odd ones (headings, totals, continuations, faults) in a second pass, in order.
+
+mod bank;
+mod cells;
+mod chain;
+mod columns;
+mod customs;
+mod header;
+mod headings;
+mod infer;
+mod ledger;
+mod lists;
+mod normal_side;
+mod rows;
+mod sides;
+mod workbook;
+
+use books::settings::{DateOrder, DecimalMark};
+use books::{Currency, Part, Problem, Text};
+use rayon::prelude::*;
+
+use crate::job::Job;
+use crate::value::{self, date, number};
+use cells::Cells;
+use columns::{Columns, Sample};
+pub use headings::Field;
+use headings::Kind;
+pub use rows::Row;
+pub use workbook::is_workbook;
+
+const MAX_ROWS: usize = 10_000_000;
+/// A large table is learned from so many runs of so many rows.
+const SAMPLE_RUNS: usize = 8;
+const SAMPLE_RUN_ROWS: usize = 100;
+
+pub struct Grid<'a> {
+    pub format: &'a str,
+    pub rows: &'a [Row<'a>],
+    pub separator: Option<u8>,
+    /// A spreadsheet's numbers come with a decimal point, whatever its user sees.
+    pub native_numbers: bool,
+    /// A printed statement may date only the first line of each day.
+    pub dates_once: bool,
+}
+
+/// A table whose columns and customs are settled.
+pub struct Table<'a> {
+    part: Part,
+    file: u32,
+    /// The rows above the header, and those below it.
+    above: &'a [Row<'a>],
+    body: &'a [Row<'a>],
+    columns: Columns,
+    width: usize,
+    order: Option<DateOrder>,
+    marks: Vec<DecimalMark>,
+    sides: sides::Sides,
+    /// The currency of rows that name none, and the sign or code that stands beside their amounts.
+    currency: Currency,
+    unit: Option<Text>,
+    dates_once: bool,
+}
+
+pub fn read_text(text: &str, job: &mut Job) -> Result<(), Problem> {
+    let head = &text[..text.floor_char_boundary(1 << 17)];
+    let separator =
+        [b'|', b'\t', b';', b','].into_iter().max_by_key(|separator| sense(head, *separator)).unwrap_or(b',');
+    let rows: Vec<_> = rows::split(text, separator).take(MAX_ROWS + 1).collect();
+    let format = match separator {
+        b',' => "CSV",
+        b';' => "CSV with semicolons",
+        b'\t' => "TSV",
+        _ => "CSV with bars",
+    };
+    read(&Grid { format, rows: &rows, separator: Some(separator), native_numbers: false, dates_once: false }, job)
+}
+
+/// How much sense a text makes when split at this separator: its known headings and dates, then its cells.
+fn sense(text: &str, separator: u8) -> (usize, usize) {
+    let rows: Vec<_> = rows::split(text, separator)
+        .take(header::MAX_PREAMBLE_ROWS)
+        .filter(|row| row.cells().nth(1).is_some())
+        .collect();
+    let known = |row: &Row| header::headings(row).iter().filter(|heading| heading.is_known()).count();
+    let headings = rows.iter().filter(|row| !header::has_date(row)).map(known).max().unwrap_or(0);
+    (2 * headings + rows.iter().filter(|row| header::is_data(row)).count(), rows.len())
+}
+
+/// Reads each sheet that holds a table of the part. Sheets are joined only where their headings are the same.
+pub fn read_workbook(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
+    let mut sheets = workbook::sheets(bytes, job)?;
+    let request = job.request;
+    let header = |sheet: &workbook::Sheet| {
+        let part = request.part.unwrap_or_else(|| header::part(&sheet.rows, request.name, request.layout));
+        let at = header::find(&sheet.rows, part, request.layout).filter(|at| *at + 1 < sheet.rows.len())?;
+        header::is_header(&sheet.rows[at], part).then(|| sheet.rows[at].filled().collect::<String>())
+    };
+    if sheets.iter().any(|sheet| header(sheet).is_some()) {
+        sheets.retain(|sheet| header(sheet).is_some());
+    } else if sheets.iter().any(|sheet| sheet.rows.iter().any(header::is_data)) {
+        sheets.retain(|sheet| sheet.rows.iter().any(header::is_data));
+    }
+    let names = sheets.iter().map(|sheet| format!("\"{}\"", sheet.name)).collect::<Vec<_>>().join(", ");
+    if sheets.len() > 1 {
+        let remedy = "pass `--sheet NAME`, or set `sheet` in a [[layout]] for this file in tieout.toml";
+        return Err(job.problem(format!("several sheets could be meant: {names}"), remedy));
+    }
+    job.note(format!("sheet {names}"));
+    read(
+        &Grid { format: "workbook", rows: &sheets[0].rows, separator: None, native_numbers: true, dates_once: false },
+        job,
+    )
+}
+
+pub fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
+    if grid.rows.len() > MAX_ROWS {
+        return Err(
+            job.problem(format!("the table has more than {MAX_ROWS} rows"), "export a shorter period into each file")
+        );
+    }
+    let request = job.request;
+    let part = request.part.unwrap_or_else(|| header::part(grid.rows, request.name, request.layout));
+    job.holds(part, grid.format)?;
+    let mut table = Table::settle(grid, part, job)?;
+    table.above.iter().for_each(|row| job.skip(row.line, "above the table"));
+    let outcome = match part {
+        Part::Bank => bank::read(&mut table, job),
+        Part::Ledger => ledger::read(&table, job),
+        _ => lists::read(&table, job),
+    };
+    job.method.columns = table.columns.shown();
+    outcome
+}
+
+impl<'a> Table<'a> {
+    fn settle(grid: &Grid<'a>, part: Part, job: &mut Job) -> Result<Self, Problem> {
+        let rows = grid.rows;
+        let at = header::find(rows, part, job.request.layout);
+        let first_line = || {
+            rows.iter()
+                .take(header::MAX_PREAMBLE_ROWS)
+                .position(|row| header::is_data(row) && row.cells().count() >= usual_width(rows))
+        };
+        let start = at.map(|at| at + 1).or_else(first_line).unwrap_or(0);
+        let (above, body) = (&rows[..at.unwrap_or(start)], &rows[start..]);
+        let mut sample = sample(body);
+        let mut columns =
+            Columns::choose(part, at.map(|at| header::headings(&rows[at])).unwrap_or_default(), &sample, job)?;
+        let is_journal = matches!(part, Part::Bank | Part::Ledger);
+        if is_journal {
+            infer::dates(&mut columns, &sample);
+        }
+        if let Some(column) = columns.get(Field::Date) {
+            let is_undated_posting = |row: &rows::Split| {
+                part == Part::Ledger
+                    && columns.get(Field::Account).is_some_and(|at| row.get(at).is_some_and(|cell| !cell.is_empty()))
+            };
+            sample.rows.retain(|row| {
+                row.get(column).and_then(|cell| cells::any_date(cell)).is_some() || is_undated_posting(row)
+            });
+        }
+        if is_journal && columns.has(Field::Date) {
+            infer::rest(part, &mut columns, &sample);
+        }
+        require_columns(part, &columns, at.map(|at| &rows[at]).or(rows.first()), job)?;
+        let sides = sides::settle(part, &mut columns, &sample);
+        let unit = unit(&columns, &sample).filter(|_| !columns.has(Field::Currency));
+        let in_heading = columns.of_kind(Kind::Money).next().and_then(|(field, _)| columns.heading(field)?.currency);
+        let named = in_heading
+            .or(unit.as_deref().and_then(value::currency))
+            .filter(|_| !matches!(part, Part::Ledger | Part::TrialBalance));
+        Ok(Self {
+            part,
+            file: job.request.file,
+            above,
+            body,
+            width: if grid.separator.is_some() { width(&columns, &sample) } else { usize::MAX },
+            order: customs::date_order(above, body, &columns, job)?,
+            marks: customs::decimal_marks(grid, body, &columns, job)?,
+            currency: named.unwrap_or(job.request.currency),
+            columns,
+            sides,
+            unit,
+            dates_once: grid.dates_once,
+        })
+    }
+
+    /// Reads every row in parallel. `ordinary` gives `None` for a row that needs a closer look; that, like a row
+    /// with a fault, leaves a default record, whose line is 0, in its place.
+    fn ordinary_rows<T: Default + Send>(&self, ordinary: impl Fn(&mut Cells) -> Option<T> + Sync) -> Vec<T> {
+        let read = |row| {
+            let mut cells = Cells::new(self, row);
+            ordinary(&mut cells).filter(|_| cells.is_sound()).unwrap_or_default()
+        };
+        self.body.par_iter().with_min_len(2048).map(read).collect()
+    }
+
+    /// Whether a row repeats the header. Another table's header is refused: its rows would be read wrongly.
+    fn is_header_again(&self, row: &Row, job: &mut Job) -> bool {
+        let own = self.columns.headings.iter().map(|heading| heading.text.as_str()).filter(|text| !text.is_empty());
+        if row.filled().eq(own) {
+            job.skip(row.line, "the header again");
+            return true;
+        }
+        let is_other = header::needs(self.part).len() > 1 && header::is_header(row, self.part);
+        if is_other {
+            let problem =
+                job.problem("a second table with other columns starts here", "save each table as a file of its own");
+            job.refuse(problem.at(row.line).found(&row.quoted()));
+        }
+        is_other
+    }
+}
+
+fn sample<'a>(body: &'a [Row]) -> Sample<'a> {
+    let stride = (body.len() / SAMPLE_RUNS).max(SAMPLE_RUN_ROWS);
+    let rows = body.chunks(stride).flat_map(|run| run.iter().take(SAMPLE_RUN_ROWS));
+    Sample { rows: rows.map(|row| row.cells().collect()).collect() }
+}
+
+/// The commonest number of cells among the first rows that hold a date and a number.
+fn usual_width(rows: &[Row]) -> usize {
+    let widths: Vec<_> = rows
+        .iter()
+        .take(header::MAX_PREAMBLE_ROWS)
+        .filter(|row| header::is_data(row))
+        .map(|row| row.cells().count())
+        .collect();
+    widths.iter().copied().max_by_key(|width| widths.iter().filter(|other| *other == width).count()).unwrap_or(0)
+}
+
+/// The header's width, or more where every row has further cells that are not pieces of a number.
+fn width(columns: &Columns, sample: &Sample) -> usize {
+    let headed = columns.headings.len();
+    let narrowest = sample.rows.iter().map(|row| row.len()).min().unwrap_or(0);
+    let is_cut = |(_, column): (Field, usize)| {
+        let is_digits = |cell: &str| cell.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+        sample.values(column).all(is_digits) && sample.mostly(column + 1, |cell| number::rough(cell).is_some())
+    };
+    match headed {
+        0 => sample.width(),
+        _ if narrowest > headed && !columns.of_kind(Kind::Money).any(is_cut) => narrowest,
+        _ => headed,
+    }
+}
+
+/// The first currency sign or code that stands beside an amount.
+fn unit(columns: &Columns, sample: &Sample) -> Option<Text> {
+    let own = [Field::Amount, Field::Debit, Field::Credit].into_iter().filter_map(|field| columns.get(field));
+    let figures = own.flat_map(|column| sample.values(column)).filter_map(number::figure);
+    figures.map(|figure| figure.unit).find(|unit| !unit.is_empty()).map(Text::new)
+}
+
+fn require_columns(part: Part, columns: &Columns, header: Option<&Row>, job: &Job) -> Result<(), Problem> {
+    let missing = header::needs(part).iter().filter(|group| !group.iter().any(|field| columns.has(*field)));
+    let names: Vec<_> = missing.map(|group| group[0].name()).collect();
+    let Some(first) = names.first() else { return Ok(()) };
+    let message = format!("no column is clearly the `{}`, which `{}` needs", names.join("` or the `"), part.name());
+    let remedy = format!(
+        "head the column `{first}`, or name it in a [[layout]] in tieout.toml: columns = {{ {first} = \"its heading or number\" }}"
+    );
+    let problem = job.problem(message, remedy);
+    Err(header.map_or(problem.clone(), |row| problem.at(row.line).found(&row.quoted())))
+}
+
+/// The month that a table is for: by the file's name, else by its title.
+fn month(table: &Table, job: &Job) -> Option<books::Period> {
+    let mut titles = table.above.iter().flat_map(Row::filled);
+    date::month_in(date::file_stem(job.request.name)).or_else(|| titles.find_map(date::month_in))
+}

@@ -1,0 +1,115 @@
+//! Spreadsheets: xlsx, xls, xlsb and ods. Cells become the text that a CSV file would hold.
+
+use std::fmt::Write;
+use std::io::Cursor;
+
+use books::Problem;
+use calamine::{Data, Reader, SheetVisible, Sheets};
+
+use super::rows::Row;
+use crate::archive;
+use crate::job::Job;
+
+/// Cells further right are left out.
+const MAX_COLUMNS: u32 = 1024;
+
+pub struct Sheet {
+    pub name: String,
+    pub rows: Vec<Row<'static>>,
+}
+
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    archive::is_zip(bytes) || bytes.starts_with(b"\xD0\xCF\x11\xE0")
+}
+
+/// The sheet that the layout names, else every visible one that holds something.
+pub fn sheets(bytes: &[u8], job: &Job) -> Result<Vec<Sheet>, Problem> {
+    if archive::is_zip(bytes) {
+        archive::unpack(job.request.name, bytes, |_| false)?;
+    }
+    // The library can panic on a damaged workbook.
+    let wanted = job.request.layout.sheet.as_deref();
+    let sheets = std::panic::catch_unwind(|| open(bytes, wanted)).unwrap_or(Err("it is damaged".into()));
+    let sheets = sheets.map_err(|error| {
+        let remedy = "save it again as xlsx without a password, or as CSV; unpack a zip file first";
+        job.problem(format!("the file cannot be opened as a workbook: {error}"), remedy)
+    })?;
+    match wanted {
+        _ if !sheets.is_empty() => Ok(sheets),
+        Some(name) => Err(job.problem(format!("no sheet with data is named `{name}`"), "correct the layout's `sheet`")),
+        None => Err(job.problem("the workbook is empty", "export it again, or remove it")),
+    }
+}
+
+fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Sheet>, calamine::Error> {
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))?;
+    let mut sheets = Vec::new();
+    for sheet in workbook.sheets_metadata().to_vec() {
+        let is_wanted =
+            wanted.map_or(sheet.visible == SheetVisible::Visible, |name| name.eq_ignore_ascii_case(&sheet.name));
+        if !is_wanted || sheet.typ != calamine::SheetType::WorkSheet {
+            continue;
+        }
+        let mut grid = Grid::default();
+        if let Sheets::Xlsx(xlsx) = &mut workbook {
+            // Cell by cell, so that a stray cell far from the table costs no memory.
+            let mut cells = xlsx.worksheet_cells_reader(&sheet.name)?;
+            while let Some(cell) = cells.next_cell()? {
+                grid.put(cell.get_position(), &cell.get_value().clone().into());
+            }
+        } else {
+            let range = workbook.worksheet_range(&sheet.name)?;
+            let (top, left) = range.start().unwrap_or_default();
+            range
+                .used_cells()
+                .for_each(|(row, column, value)| grid.put((top + row as u32, left + column as u32), value));
+        }
+        grid.end_row();
+        sheets.extend((!grid.rows.is_empty()).then_some(Sheet { name: sheet.name, rows: grid.rows }));
+    }
+    Ok(sheets)
+}
+
+#[derive(Default)]
+struct Grid {
+    rows: Vec<Row<'static>>,
+    row: u32,
+    /// The cells of the current row, of which `width` are in use.
+    cells: Vec<String>,
+    width: usize,
+}
+
+impl Grid {
+    fn put(&mut self, (row, column): (u32, u32), value: &Data) {
+        if row != self.row {
+            self.end_row();
+            self.row = row;
+        }
+        if column < MAX_COLUMNS && *value != Data::Empty {
+            self.width = self.width.max(column as usize + 1);
+            self.cells.resize(self.cells.len().max(self.width), String::new());
+            write_value(&mut self.cells[column as usize], value).expect("a string takes any text");
+        }
+    }
+
+    fn end_row(&mut self) {
+        let cells = &mut self.cells[..std::mem::take(&mut self.width)];
+        let row = Row::from_cells(self.row.saturating_add(1), cells.iter());
+        cells.iter_mut().for_each(String::clear);
+        self.rows.extend((!row.is_blank()).then_some(row));
+    }
+}
+
+fn write_value(cell: &mut String, value: &Data) -> std::fmt::Result {
+    match value {
+        Data::DateTime(time) if (1.0..2_958_466.0).contains(&time.as_f64()) => {
+            let (year, month, day, ..) = time.to_ymd_hms_milli();
+            write!(cell, "{year:04}-{month:02}-{day:02}")
+        }
+        // A spreadsheet keeps 15 digits; the rest is binary noise.
+        Data::Float(number) if number.fract() != 0.0 => {
+            write!(cell, "{}", format!("{number:.14e}").parse().unwrap_or(*number))
+        }
+        other => write!(cell, "{other}"),
+    }
+}

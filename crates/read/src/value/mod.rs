@@ -1,0 +1,34 @@
+//! Single values as files write them.
+
+pub mod date;
+pub mod number;
+
+use books::{Currency, Text};
+
+/// A currency code in capitals.
+pub fn currency(code: &str) -> Option<Currency> {
+    let is_code = code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_uppercase());
+    is_code.then(|| code.parse().ok()).flatten()
+}
+
+/// Adds `more` to a description, with single spaces between words.
+pub fn append(text: &mut Text, more: &str) {
+    let is_tidy = || more.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !more.contains("  ");
+    if text.is_empty() && is_tidy() {
+        *text = more.trim_ascii().into();
+        return;
+    }
+    for word in more.split_whitespace() {
+        if !text.is_empty() {
+            text.push(' ');
+        }
+        text.push_str(word);
+    }
+}
+
+/// These texts as one, with single spaces between words.
+pub fn joined<'a>(pieces: impl IntoIterator<Item = &'a str>) -> Text {
+    let mut text = Text::default();
+    pieces.into_iter().for_each(|piece| append(&mut text, piece));
+    text
+}
