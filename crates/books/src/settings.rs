@@ -15,6 +15,7 @@ pub struct Settings {
     pub bank: Vec<BankAccount>,
     pub accounts: Roles,
     pub policy: Policy,
+    pub payables: Payables,
     pub gate: Gate,
     /// The user's own labels for controls, by control name.
     pub controls: BTreeMap<Text, Text>,
@@ -48,6 +49,10 @@ pub struct Roles {
     pub rounding: Option<Text>,
     pub price_variance: Option<Text>,
     pub fx: Option<Text>,
+    /// Where unrealised exchange differences go, if not to `fx`.
+    pub unrealised_fx: Option<Text>,
+    /// The account that an ERP credits on receipt and debits on billing.
+    pub received_not_billed: Option<Text>,
 }
 
 impl Roles {
@@ -65,6 +70,8 @@ impl Roles {
             ("rounding", &mut self.rounding),
             ("price_variance", &mut self.price_variance),
             ("fx", &mut self.fx),
+            ("unrealised_fx", &mut self.unrealised_fx),
+            ("received_not_billed", &mut self.received_not_billed),
         ]
         .into_iter()
     }
@@ -96,6 +103,34 @@ impl Default for Policy {
             stale_payment_days: 90,
         }
     }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Payables {
+    pub price_tolerance: Tolerance,
+    pub quantity_tolerance: Tolerance,
+    pub rate_tolerance: Tolerance,
+    /// Order lines billed to these accounts need no receipt.
+    pub service_accounts: Vec<Text>,
+    /// Payments no more than this many days apart can be parts of one.
+    pub split_days: u16,
+}
+
+impl Default for Payables {
+    fn default() -> Self {
+        let (price_tolerance, quantity_tolerance, rate_tolerance, service_accounts) = Default::default();
+        Self { price_tolerance, quantity_tolerance, rate_tolerance, service_accounts, split_days: 3 }
+    }
+}
+
+/// A difference passes if it is within every limit that is set. With none set, none passes.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tolerance {
+    pub percent: Option<Decimal>,
+    /// In the company's currency.
+    pub amount: Option<Decimal>,
 }
 
 /// What may be resolved without a person.

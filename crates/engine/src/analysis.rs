@@ -3,7 +3,7 @@
 use books::{Part, Period, Text};
 use serde::Serialize;
 
-use crate::{Books, Decisions, Finding};
+use crate::{Books, Decisions, Finding, journal, payables};
 
 /// What a control may look at.
 #[derive(Clone, Copy)]
@@ -74,9 +74,12 @@ pub struct Analysis {
     pub period: Period,
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
+    pub payables: payables::Summary,
 }
 
 pub fn analyse(context: Context) -> Analysis {
-    let Outcome { findings, checks } = Outcome::default();
-    Analysis { period: context.period, findings, checks }
+    let (payables, journal) = rayon::join(|| payables::review(context), || journal::review(context));
+    let (traced, payables) = payables.traced_to(&mut [], context);
+    let Outcome { findings, checks } = [traced, journal].into_iter().collect();
+    Analysis { period: context.period, findings, checks, payables }
 }

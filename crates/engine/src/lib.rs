@@ -9,6 +9,8 @@ mod decisions;
 mod finding;
 pub mod guard;
 pub mod intake;
+pub mod journal;
+pub mod payables;
 mod record;
 
 pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse};

@@ -20,6 +20,12 @@ const NAMES: &[(&str, Option<AccountClass>, &[&str])] = &[
     ("rounding", None, &["rounding"]),
     ("price_variance", None, &["price variance"]),
     ("fx", None, &["exchange gain", "exchange difference", "currency gain", "foreign exchange"]),
+    (
+        "unrealised_fx",
+        None,
+        &["unrealised exchange", "unrealized exchange", "unrealised currency", "unrealized currency"],
+    ),
+    ("received_not_billed", Some(Liability), &["not billed", "not invoiced", "accrued purchases", "grni", "gr/ir"]),
 ];
 
 /// A role that the settings leave out goes to the one account whose name says so. With two such accounts, or
