@@ -9,6 +9,7 @@ pub struct Key {
     pub stories: Vec<Story>,
     /// One for each bank account and month.
     pub statements: Vec<StatementKey>,
+    pub payables: Vec<Planted>,
 }
 
 /// One movement of cash on one account, with all its lines up to the last month's end.
@@ -85,6 +86,28 @@ pub struct StatementKey {
     pub ledger_balance: Money,
     /// The faults that still wait for a person.
     pub difference: Money,
+}
+
+/// A fault or an accrual that the payables controls should report.
+#[derive(Clone, Debug, Serialize)]
+pub struct Planted {
+    pub scenario: &'static str,
+    pub kind: &'static str,
+    /// The bill, order or payment at fault. If it is empty, any item of the kind will do.
+    pub record: Text,
+    pub amount: Money,
+    pub month: Period,
+    /// The month whose files put it right.
+    pub fixed: Option<Period>,
+    /// It belongs to its own month alone.
+    pub monthly: bool,
+}
+
+impl Planted {
+    pub fn is_listed_in(&self, period: Period) -> bool {
+        let last = if self.monthly { Some(self.month) } else { self.fixed };
+        self.month <= period && last.is_none_or(|last| period <= last)
+    }
 }
 
 impl Story {

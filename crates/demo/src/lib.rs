@@ -8,13 +8,14 @@ mod files;
 mod grade;
 mod key;
 mod names;
+mod payables;
 mod plan;
 mod style;
 mod world;
 
 pub use company::{BankAccount, Company, Document};
-pub use grade::{BankScore, Ratio, Score, grade};
-pub use key::{Fault, Key, Kind, Line, State, StatementKey, Story};
+pub use grade::{BankScore, PayablesScore, Ratio, Score, grade};
+pub use key::{Fault, Key, Kind, Line, Planted, State, StatementKey, Story};
 pub use plan::Plan;
 
 use world::World;
@@ -57,6 +58,27 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("bank/unidentified", bank::faults::unidentified),
     ("bank/instructions", bank::faults::instructions),
     ("bank/sales", bank::singles::sales),
+    ("payables/routine", payables::matching::routine),
+    ("payables/price_variance", payables::matching::price_variance),
+    ("payables/quantity_variance", payables::matching::quantity_variance),
+    ("payables/returns", payables::matching::returns),
+    ("payables/missing_receipt", payables::matching::missing_receipt),
+    ("payables/services", payables::matching::services),
+    ("payables/unknown_order", payables::matching::unknown_order),
+    ("payables/duplicates", payables::bills::duplicates),
+    ("payables/look_alikes", payables::bills::look_alikes),
+    ("payables/self_approval", payables::bills::self_approval),
+    ("payables/paid_too_much", payables::payments::paid_too_much),
+    ("payables/instalments", payables::payments::instalments),
+    ("payables/without_bill", payables::payments::without_bill),
+    ("payables/split", payables::payments::split),
+    ("payables/bank_details", payables::payments::bank_details),
+    ("payables/unposted", payables::payments::unposted),
+    ("payables/currencies", payables::currencies::currencies),
+    ("payables/received_not_billed", payables::month_end::received_not_billed),
+    ("payables/regular_sellers", payables::month_end::regular_sellers),
+    ("payables/posted_late", payables::month_end::posted_late),
+    ("payables/manual_entry", payables::month_end::manual_entry),
 ];
 
 /// The name of every scenario, for `Plan::only` and `Plan::without`.

@@ -1,6 +1,7 @@
 //! Marks the JSON of a close against the key.
 
 mod bank;
+mod payables;
 
 use std::fmt;
 
@@ -8,6 +9,7 @@ use books::{Decimal, Period};
 use serde_json::Value;
 
 pub use bank::BankScore;
+pub use payables::PayablesScore;
 
 use crate::Company;
 
@@ -15,6 +17,7 @@ use crate::Company;
 #[derive(Debug, Default)]
 pub struct Score {
     pub bank: BankScore,
+    pub payables: PayablesScore,
     /// One line for each thing that was wrong or missed: the seed, the month, the measure and the facts.
     pub misses: Vec<String>,
 }
@@ -23,11 +26,13 @@ pub struct Score {
 pub fn grade(company: &Company, period: Period, result: &Value, score: &mut Score) {
     let mut misses = Misses { heading: format!("seed {} {period}", company.plan.seed), lines: &mut score.misses };
     bank::grade(company, period, result, &mut score.bank, &mut misses);
+    payables::grade(company, period, result, &mut score.payables, &mut misses);
 }
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "bank: {}", self.bank)
+        writeln!(f, "bank: {}", self.bank)?;
+        writeln!(f, "payables: {}", self.payables)
     }
 }
 

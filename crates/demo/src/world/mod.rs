@@ -140,6 +140,10 @@ impl World {
         self.rng = stream(self.plan.seed, scenario);
     }
 
+    pub fn scenario(&self) -> &'static str {
+        self.scenario
+    }
+
     pub fn money(&self, amount: Cents) -> Money {
         Money::from_minor(amount.into(), self.currency)
     }

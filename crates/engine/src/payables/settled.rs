@@ -21,7 +21,7 @@ pub(super) fn add(subledger: &Subledger, findings: &mut Vec<Finding>, mut before
     for mut finding in before {
         let cited = finding.records.iter().chain(&finding.supporting);
         let mut fixes: Vec<Record> = cited.filter_map(|record| news.get(record)).flatten().copied().collect();
-        fixes.sort_unstable();
+        fixes.sort_by_cached_key(|&record| (subledger.books.name(record), record));
         fixes.dedup();
         finding.standing = Standing::Settled(match listed(subledger.books.names(&fixes)) {
             names if names.is_empty() => format!("The files up to {} no longer show it.", subledger.period),

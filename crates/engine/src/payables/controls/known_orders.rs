@@ -95,7 +95,7 @@ fn mismatches(subledger: &Subledger) -> Vec<Finding> {
     for position in &subledger.positions {
         for billed in &position.billed {
             let (order, bill) = (position.order, subledger.bill(billed.bill));
-            let placed_with = || subledger.suppliers.find(&order.vendor_id, &order.vendor_id).known();
+            let placed_with = || subledger.suppliers.find("", &order.vendor_id).known();
             let other = (order.vendor_id != bill.head.vendor_id).then(placed_with).flatten();
             let why = match other.filter(|other| bill.supplier.known().is_some_and(|billing| billing != *other)) {
                 Some(other) => format!("{} was placed with {}", order.id, subledger.suppliers.name(other)),

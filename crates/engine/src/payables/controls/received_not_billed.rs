@@ -45,7 +45,7 @@ fn accrue(subledger: &Subledger, account: Option<&Text>) -> Vec<Finding> {
     let orders = open.chunk_by(|a, b| (&a.order.id, a.order.currency) == (&b.order.id, b.order.currency));
     let findings = orders.map(|lines| {
         let order = lines[0].order;
-        let supplier = subledger.suppliers.find(&order.vendor_id, &order.vendor_id);
+        let supplier = subledger.suppliers.find("", &order.vendor_id);
         let total = Money::total(order.currency, lines.iter().map(|it| it.value(unbilled(it))));
         let cost = |position: &&Position| {
             let billed =

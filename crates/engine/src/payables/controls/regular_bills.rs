@@ -70,5 +70,5 @@ fn covered(subledger: &Subledger) -> FxHashSet<Supplier> {
     };
     let bills = subledger.books.bills.iter().filter(covers).map(|line| suppliers.find(&line.vendor_id, &line.vendor));
     let received = subledger.positions.iter().filter(|position| position.received > position.quantity_billed);
-    bills.chain(received.map(|position| suppliers.find(&position.order.vendor_id, ""))).collect()
+    bills.chain(received.map(|position| suppliers.find("", &position.order.vendor_id))).collect()
 }

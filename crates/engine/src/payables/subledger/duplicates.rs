@@ -19,8 +19,15 @@ const STANDING_MONTHS: usize = 3;
 /// Bills under such a number are a month apart; closer than this, one repeats the other.
 const STANDING_GAP_DAYS: i32 = 20;
 
+/// The months in which the ledger shows a supplier's bill number, before the first export.
+type History<'a> = FxHashMap<(Supplier, &'a str), BTreeSet<Period>>;
+
 pub(super) fn mark(subledger: &mut Subledger) {
     let uncovered = uncovered_bills(subledger);
+    let mut history = History::default();
+    for line in subledger.loose.iter().filter(|line| line.amount.is_negative() && line.date < subledger.start()) {
+        history.entry((line.supplier, line.name)).or_default().insert(Period::of(line.date));
+    }
     // The largest line finds a bill that was keyed again with freight or tax added.
     let largest_line =
         |it: &Subledger, bill: &Bill| it.lines_of(bill).map(|line| line.amount).max().unwrap_or(bill.total);
@@ -34,7 +41,8 @@ pub(super) fn mark(subledger: &mut Subledger) {
             bills.map(|(it, at)| ((it.supplier, it.total.currency(), amount(subledger, it).minor()), at)).collect();
         keyed.par_sort_unstable();
         let groups = keyed.par_chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
-        let found = groups.flat_map_iter(|group| repeats(subledger, group.iter().map(|(_, at)| *at), &uncovered));
+        let found =
+            groups.flat_map_iter(|group| repeats(subledger, group.iter().map(|(_, at)| *at), &uncovered, &history));
         for (later, earlier) in found.collect::<Vec<_>>() {
             subledger.bills[later as usize].repeats = Some(earlier);
         }
@@ -53,17 +61,24 @@ fn uncovered_bills(subledger: &Subledger) -> FxHashSet<u32> {
 }
 
 /// Among one supplier's bills of one amount, oldest first: each duplicate with the bill that it repeats.
-fn repeats(subledger: &Subledger, group: impl Iterator<Item = u32>, uncovered: &FxHashSet<u32>) -> Vec<(u32, u32)> {
+fn repeats(
+    subledger: &Subledger,
+    group: impl Iterator<Item = u32>,
+    uncovered: &FxHashSet<u32>,
+    history: &History,
+) -> Vec<(u32, u32)> {
     let numbered = group.map(|at| (at, Number::of(&subledger.bill(at).head.number)));
     let bills: Vec<(u32, Number)> = numbered.filter(|(_, number)| !number.whole.is_empty()).collect();
     let mut months: FxHashMap<&Text, BTreeSet<Period>> = FxHashMap::default();
-    for (at, number) in bills.iter().filter(|_| bills.len() >= STANDING_MONTHS) {
-        months.entry(&number.whole).or_default().insert(Period::of(subledger.bill(*at).head.date));
+    for (at, number) in &bills {
+        let Bill { head, supplier, .. } = subledger.bill(*at);
+        let earlier = || history.get(&(*supplier, &head.number)).cloned().unwrap_or_default();
+        months.entry(&number.whole).or_insert_with(earlier).insert(Period::of(head.date));
     }
     let (mut wholes, mut cores) = (FxHashMap::<&Text, Places>::default(), FxHashMap::<&Text, Places>::default());
     let mut found = Vec::new();
     for ((at, number), place) in bills.iter().zip(0..) {
-        let standing = months.get(&number.whole).is_some_and(|months| months.len() >= STANDING_MONTHS);
+        let standing = months[&number.whole].len() >= STANDING_MONTHS && subledger.bill(*at).head.order.is_empty();
         let reach = if standing { STANDING_GAP_DAYS } else { REACH_DAYS };
         let lists =
             [wholes.get(&number.whole), cores.get(&number.whole), number.core.as_ref().and_then(|it| wholes.get(it))];

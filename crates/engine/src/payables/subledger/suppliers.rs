@@ -111,8 +111,10 @@ impl<'a> Suppliers<'a> {
         supplier
     }
 
+    /// Likewise, without making one. A ledger's party may be a name or an id.
     pub fn find(&self, id: &str, name: &str) -> Supplier {
-        let by_name = || self.by_name.get(name).or_else(|| self.by_name_key.get(&name_key(name)));
+        let by_name =
+            || self.by_name.get(name).or(self.by_id.get(name)).or_else(|| self.by_name_key.get(&name_key(name)));
         self.by_id.get(id).or_else(by_name).copied().unwrap_or_default()
     }
 
