@@ -4,11 +4,15 @@
 //! in one place, whatever their format.
 
 mod archive;
+mod invoice;
 mod job;
+mod markup;
 mod memo;
+mod pdf;
 mod proof;
 mod settings;
 mod slack;
+mod statement;
 mod summary;
 mod table;
 mod value;
@@ -24,6 +28,7 @@ use encoding_rs::Encoding;
 use job::Job;
 pub use settings::settings;
 pub use slack::slack;
+use statement::{bai2, camt, mt940, ofx};
 pub use summary::Summary;
 
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -66,8 +71,11 @@ fn read_any(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
         let message = format!("the file is larger than {} MB", MAX_FILE_BYTES >> 20);
         return Err(job.problem(message, "export a shorter period into each file"));
     }
-    if table::is_workbook(bytes) {
-        return table::read_workbook(bytes, job);
+    if pdf::is_pdf(bytes) {
+        return guarded(job, |job| pdf::read(bytes, job));
+    }
+    if table::is_workbook(bytes) && !memo::is_wanted(job) {
+        return guarded(job, |job| table::read_workbook(bytes, job));
     }
     let text = decode(bytes);
     if text.trim().is_empty() {
@@ -80,7 +88,43 @@ fn read_any(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
     if memo::is_wanted(job) {
         return memo::read(&text, job);
     }
-    table::read_text(&text, job)
+    let head = text.trim_start();
+    match &head[..head.floor_char_boundary(1 << 13)] {
+        head if ofx::is_ofx(head) => ofx::read(&text, job),
+        head if bai2::is_bai2(head) => bai2::read(&text, job),
+        head if mt940::is_mt940(head) => mt940::read(&text, job),
+        head if table::is_html(head) => table::read_html(&text, job),
+        head if head.starts_with('<') && markup::tags(head).nth(1).is_some()
+            || head.starts_with("<?xml")
+            || head.starts_with("<!--") =>
+        {
+            read_xml(&text, job)
+        }
+        _ => table::read_text(&text, job),
+    }
+}
+
+fn read_xml(text: &str, job: &mut Job) -> Result<(), Problem> {
+    let xml = markup::Xml::parse(text, job)?;
+    // The document may stand inside an envelope.
+    for node in xml.document.descendants() {
+        if let Some(syntax) = invoice::syntax(node) {
+            return invoice::read(&xml, node, syntax, job);
+        } else if camt::format(node).is_some() {
+            return camt::read(&xml, job);
+        }
+    }
+    let problem = job.problem(
+        "the XML is neither a camt statement nor a UBL or CII invoice",
+        "export it in one of these formats, or as CSV",
+    );
+    Err(problem.found(xml.document.root_element().tag_name().name()))
+}
+
+/// Runs a reader whose library can panic on a damaged file.
+fn guarded(job: &mut Job, read: impl FnOnce(&mut Job) -> Result<(), Problem>) -> Result<(), Problem> {
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| read(job)));
+    outcome.unwrap_or_else(|_| Err(job.problem("the file is damaged", "export it again")))
 }
 
 /// The one place where bytes become text. The detector is slow, so it sees 64 kB from where ASCII ends.

@@ -145,13 +145,12 @@ impl<'t> Cells<'t> {
         Some((value, figure.side))
     }
 
-    /// A number, bounded so that quantity times price times rate cannot overflow.
     pub fn number(&mut self, field: Field) -> Option<Decimal> {
         let (value, _) = self.figure(field)?;
         let is_in_range = match field {
-            Field::Quantity => value.abs() < Decimal::from(1_000_000_000),
-            Field::UnitPrice => value.abs() < Decimal::from(100_000_000_000_i64),
-            Field::Rate => value > Decimal::ZERO && value < Decimal::from(1_000_000),
+            Field::Quantity => number::is_quantity(&value),
+            Field::UnitPrice => number::is_price(&value),
+            Field::Rate => number::is_rate(&value),
             _ => true,
         };
         if !is_in_range {

@@ -89,17 +89,12 @@ fn attempt(
 
 /// Takes the order with the fewest gaps, and says whether it is against the file's and how many gaps are left.
 fn order(lines: &mut Vec<BankLine>) -> (bool, usize) {
-    let count = |order: fn(&books::Date, &books::Date) -> bool| {
-        lines.windows(2).filter(|pair| order(&pair[0].date, &pair[1].date)).count()
-    };
-    let (rises, falls) = (count(PartialOrd::lt), count(PartialOrd::gt));
+    let falls = crate::statement::is_newest_first(lines);
     let gaps = |places: &[usize]| {
         proof::running_links(None, places.iter().map(|place| &lines[*place])).filter(|link| !link.holds()).count()
     };
     let mut best: Option<(usize, bool, Vec<usize>)> = None;
-    for (reversed, by_date) in
-        [(falls > rises, true), (falls > rises, false), (falls <= rises, true), (falls <= rises, false)]
-    {
+    for (reversed, by_date) in [(falls, true), (falls, false), (!falls, true), (!falls, false)] {
         let mut places: Vec<_> = (0..lines.len()).collect();
         if reversed {
             places.reverse();

@@ -10,6 +10,7 @@ mod columns;
 mod customs;
 mod header;
 mod headings;
+mod html;
 mod infer;
 mod ledger;
 mod lists;
@@ -26,9 +27,10 @@ use crate::job::Job;
 use crate::value::{self, date, number};
 use cells::Cells;
 use columns::{Columns, Sample};
-pub use headings::Field;
 use headings::Kind;
+pub use headings::{Field, Heading};
 pub use rows::Row;
+pub use sides::flag;
 pub use workbook::is_workbook;
 
 const MAX_ROWS: usize = 10_000_000;
@@ -42,8 +44,6 @@ pub struct Grid<'a> {
     pub separator: Option<u8>,
     /// A spreadsheet's numbers come with a decimal point, whatever its user sees.
     pub native_numbers: bool,
-    /// A printed statement may date only the first line of each day.
-    pub dates_once: bool,
 }
 
 /// A table whose columns and customs are settled.
@@ -61,6 +61,7 @@ pub struct Table<'a> {
     /// The currency of rows that name none, and the sign or code that stands beside their amounts.
     currency: Currency,
     unit: Option<Text>,
+    /// A printed statement may date only the first line of each day.
     dates_once: bool,
 }
 
@@ -75,7 +76,7 @@ pub fn read_text(text: &str, job: &mut Job) -> Result<(), Problem> {
         b'\t' => "TSV",
         _ => "CSV with bars",
     };
-    read(&Grid { format, rows: &rows, separator: Some(separator), native_numbers: false, dates_once: false }, job)
+    read(&Grid { format, rows: &rows, separator: Some(separator), native_numbers: false }, job)
 }
 
 /// How much sense a text makes when split at this separator: its known headings and dates, then its cells.
@@ -89,7 +90,36 @@ fn sense(text: &str, separator: u8) -> (usize, usize) {
     (2 * headings + rows.iter().filter(|row| header::is_data(row)).count(), rows.len())
 }
 
-/// Reads each sheet that holds a table of the part. Sheets are joined only where their headings are the same.
+pub fn is_html(head: &str) -> bool {
+    let is_root =
+        |tag: crate::markup::Tag| ["html", "table", "Workbook"].iter().any(|root| root.eq_ignore_ascii_case(tag.name));
+    head.starts_with('<') && crate::markup::tags(head).take(4).any(is_root)
+}
+
+pub fn read_html(text: &str, job: &mut Job) -> Result<(), Problem> {
+    let rows = html::rows(text);
+    if rows.is_empty() {
+        return Err(job.problem("the file is a web page without a table", "log in, and download the export again"));
+    }
+    let native_numbers = text.contains("<Workbook");
+    read(
+        &Grid {
+            format: if native_numbers { "XML workbook" } else { "HTML table" },
+            rows: &rows,
+            separator: None,
+            native_numbers,
+        },
+        job,
+    )
+}
+
+/// Reads the rows of a printed statement, under a header that its reader made.
+pub fn read_printed(grid: &Grid, above: &[Row], header: &Row, job: &mut Job) -> Result<(), Problem> {
+    let table = Table::settle(grid, Part::Bank, (above, Some(header), grid.rows), job)?;
+    bank::read(&mut Table { dates_once: true, ..table }, job)
+}
+
+/// Reads the one sheet that holds a table.
 pub fn read_workbook(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
     let mut sheets = workbook::sheets(bytes, job)?;
     let request = job.request;
@@ -109,13 +139,10 @@ pub fn read_workbook(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
         return Err(job.problem(format!("several sheets could be meant: {names}"), remedy));
     }
     job.note(format!("sheet {names}"));
-    read(
-        &Grid { format: "workbook", rows: &sheets[0].rows, separator: None, native_numbers: true, dates_once: false },
-        job,
-    )
+    read(&Grid { format: "workbook", rows: &sheets[0].rows, separator: None, native_numbers: true }, job)
 }
 
-pub fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
+fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
     if grid.rows.len() > MAX_ROWS {
         return Err(
             job.problem(format!("the table has more than {MAX_ROWS} rows"), "export a shorter period into each file")
@@ -124,7 +151,7 @@ pub fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
     let request = job.request;
     let part = request.part.unwrap_or_else(|| header::part(grid.rows, request.name, request.layout));
     job.holds(part, grid.format)?;
-    let mut table = Table::settle(grid, part, job)?;
+    let mut table = Table::settle(grid, part, divide(grid.rows, part, job), job)?;
     table.above.iter().for_each(|row| job.skip(row.line, "above the table"));
     let outcome = match part {
         Part::Bank => bank::read(&mut table, job),
@@ -135,20 +162,23 @@ pub fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
     outcome
 }
 
+/// The rows above the header, the header if there is one, and the rows below it.
+type Divided<'a> = (&'a [Row<'a>], Option<&'a Row<'a>>, &'a [Row<'a>]);
+
+fn divide<'a>(rows: &'a [Row], part: Part, job: &Job) -> Divided<'a> {
+    if let Some(at) = header::find(rows, part, job.request.layout) {
+        return (&rows[..at], Some(&rows[at]), &rows[at + 1..]);
+    }
+    let width = usual_width(rows);
+    let is_line = |row: &Row| header::is_data(row) && row.cells().count() + 1 >= width;
+    let (above, body) = rows.split_at(rows.iter().take(header::MAX_PREAMBLE_ROWS).position(is_line).unwrap_or(0));
+    (above, None, body)
+}
+
 impl<'a> Table<'a> {
-    fn settle(grid: &Grid<'a>, part: Part, job: &mut Job) -> Result<Self, Problem> {
-        let rows = grid.rows;
-        let at = header::find(rows, part, job.request.layout);
-        let first_line = || {
-            rows.iter()
-                .take(header::MAX_PREAMBLE_ROWS)
-                .position(|row| header::is_data(row) && row.cells().count() >= usual_width(rows))
-        };
-        let start = at.map(|at| at + 1).or_else(first_line).unwrap_or(0);
-        let (above, body) = (&rows[..at.unwrap_or(start)], &rows[start..]);
+    fn settle(grid: &Grid, part: Part, (above, header, body): Divided<'a>, job: &mut Job) -> Result<Self, Problem> {
         let mut sample = sample(body);
-        let mut columns =
-            Columns::choose(part, at.map(|at| header::headings(&rows[at])).unwrap_or_default(), &sample, job)?;
+        let mut columns = Columns::choose(part, header.map(header::headings).unwrap_or_default(), &sample, job)?;
         let is_journal = matches!(part, Part::Bank | Part::Ledger);
         if is_journal {
             infer::dates(&mut columns, &sample);
@@ -165,7 +195,7 @@ impl<'a> Table<'a> {
         if is_journal && columns.has(Field::Date) {
             infer::rest(part, &mut columns, &sample);
         }
-        require_columns(part, &columns, at.map(|at| &rows[at]).or(rows.first()), job)?;
+        require_columns(part, &columns, header.or(body.first()), job)?;
         let sides = sides::settle(part, &mut columns, &sample);
         let unit = unit(&columns, &sample).filter(|_| !columns.has(Field::Currency));
         let in_heading = columns.of_kind(Kind::Money).next().and_then(|(field, _)| columns.heading(field)?.currency);
@@ -184,7 +214,7 @@ impl<'a> Table<'a> {
             columns,
             sides,
             unit,
-            dates_once: grid.dates_once,
+            dates_once: false,
         })
     }
 

@@ -27,10 +27,9 @@ pub fn sheets(bytes: &[u8], job: &Job) -> Result<Vec<Sheet>, Problem> {
     if archive::is_zip(bytes) {
         archive::unpack(job.request.name, bytes, |_| false)?;
     }
-    // The library can panic on a damaged workbook.
+
     let wanted = job.request.layout.sheet.as_deref();
-    let sheets = std::panic::catch_unwind(|| open(bytes, wanted)).unwrap_or(Err("it is damaged".into()));
-    let sheets = sheets.map_err(|error| {
+    let sheets = open(bytes, wanted).map_err(|error| {
         let remedy = "save it again as xlsx without a password, or as CSV; unpack a zip file first";
         job.problem(format!("the file cannot be opened as a workbook: {error}"), remedy)
     })?;

@@ -139,3 +139,16 @@ pub fn rough(text: &str) -> Option<Decimal> {
 pub fn money(amount: Decimal, currency: Currency) -> Option<Money> {
     Money::exact(amount, currency).or_else(|| Money::exact(amount.round_dp(7), currency))
 }
+
+/// Quantities, prices and rates are bounded so that the product of all three cannot overflow.
+pub fn is_quantity(value: &Decimal) -> bool {
+    value.abs() < Decimal::from(1_000_000_000)
+}
+
+pub fn is_price(value: &Decimal) -> bool {
+    value.abs() < Decimal::from(100_000_000_000_i64)
+}
+
+pub fn is_rate(value: &Decimal) -> bool {
+    *value > Decimal::ZERO && *value < Decimal::from(1_000_000)
+}
