@@ -18,7 +18,9 @@ from pathlib import Path
 
 SETTINGS = 'currency = "USD"\n[accounts]\ninventory = "1300"\naccrued = "2100"\nprice_variance = "5100"\n'
 # threeway names an order line by order and item code, so its settings point it at tieout's headings.
-PEER_SETTINGS = {"columns": {"po_number": ["order"], "item_code": ["order_line"]}}
+# Like tieout, it runs with no tolerance and prints only what disagrees.
+PEER_SETTINGS = {"columns": {"po_number": ["order"], "item_code": ["order_line"]},
+                 "qty_tolerance": 0, "value_tolerance": 0, "pct_tolerance": 0}
 
 
 def write_books(folder, rows, vendors):

@@ -6,6 +6,9 @@ use super::listed;
 use super::subledger::Subledger;
 use crate::{Finding, Record, Standing};
 
+/// How many of the month's rows a settled finding cites.
+const CITED: usize = 50;
+
 /// Keeps a settled finding only in the month of its fix. One that arose and was fixed within a month is never listed.
 pub(super) fn add(subledger: &Subledger, findings: &mut Vec<Finding>, mut before: Vec<Finding>) {
     let is_open = |finding: &Finding| !matches!(finding.standing, Standing::Settled(_));
@@ -20,7 +23,8 @@ pub(super) fn add(subledger: &Subledger, findings: &mut Vec<Finding>, mut before
     let news = this_months_rows(subledger);
     for mut finding in before {
         let cited = finding.records.iter().chain(&finding.supporting);
-        let mut fixes: Vec<Record> = cited.filter_map(|record| news.get(record)).flatten().copied().collect();
+        let mut fixes: Vec<Record> =
+            cited.filter_map(|record| news.get(record)).flatten().take(CITED).copied().collect();
         fixes.sort_by_cached_key(|&record| (subledger.books.name(record), record));
         fixes.dedup();
         finding.standing = Standing::Settled(match listed(subledger.books.names(&fixes)) {
