@@ -68,7 +68,7 @@ pub struct Payables {
     trails: Vec<payment_trace::Trail>,
 }
 
-pub fn review(Context { books, period, .. }: Context) -> Payables {
+pub fn review(Context { books, decisions, period }: Context) -> Payables {
     let this_month = || {
         let subledger = Subledger::at_end_of(books, period);
         let (lasting, monthly) = rayon::join(|| run(LASTING, &subledger), || run(MONTHLY, &subledger));
@@ -76,6 +76,7 @@ pub fn review(Context { books, period, .. }: Context) -> Payables {
     };
     let ((subledger, mut lasting, mut monthly), before) = rayon::join(this_month, || open_before(books, period));
     settled::add(&subledger, &mut lasting.findings, before);
+    settled::reverse_spent_entries(&subledger, decisions, &mut lasting.findings);
     hold_suspect_bills(books, &mut lasting.findings);
     monthly.findings.iter_mut().for_each(|finding| finding.monthly = true);
     Payables {

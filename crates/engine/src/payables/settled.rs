@@ -1,10 +1,11 @@
 //! Lists what was open a month ago and is not now, with the rows that put it right.
 
+use books::{Entry, EntryLine, ItemId, Text, format_text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listed;
 use super::subledger::Subledger;
-use crate::{Finding, Record, Standing};
+use crate::{Decisions, Finding, Record, Standing};
 
 /// How many of the month's rows a settled finding cites.
 const CITED: usize = 50;
@@ -32,9 +33,59 @@ pub(super) fn add(subledger: &Subledger, findings: &mut Vec<Finding>, mut before
             names => format!("It no longer stands after {names} in {}.", subledger.period),
         });
         finding.supporting.extend(fixes);
-        finding.entries.clear();
         findings.push(finding);
     }
+}
+
+/// A fix at source leaves tieout's own entry for the same fault over. Each such entry gets a draft that takes it back.
+pub(super) fn reverse_spent_entries(subledger: &Subledger, decisions: &Decisions, findings: &mut Vec<Finding>) {
+    let (books, period) = (subledger.books, subledger.period);
+    let mut reversals = Vec::new();
+    for finding in findings.iter_mut() {
+        let Standing::Settled(how) = &finding.standing else { continue };
+        finding.entries.clear();
+        // An attempt that a person undid already has its reversal.
+        let attempt = decisions.undone.get(&finding.id).copied().unwrap_or(0);
+        let is_current = |at: &u32| books.ledger[*at as usize].marker().is_some_and(|marker| marker.attempt == attempt);
+        let places: Vec<u32> = own_lines(subledger, finding.id).filter(is_current).collect();
+        let lines = places.iter().map(|&at| &books.ledger[at as usize]);
+        let lines: Vec<_> = lines.map(|line| EntryLine::new(&line.account, -line.amount)).collect();
+        let Some(amount) = lines.iter().map(|line| line.amount).max() else { continue };
+        let entry = Entry { period, lines };
+        reversals.push(Finding {
+            explanation: format!(
+                "Item {} was booked and then put right at source, so it now counts twice. {how}",
+                finding.id
+            ),
+            remedy: "Approve the reversal of its entry.".into(),
+            records: places.into_iter().map(Record::Ledger).collect(),
+            supporting: finding.records.clone(),
+            standing: if entry.balances() { Standing::Drafted } else { Standing::Incomplete },
+            entries: Vec::from_iter(Some(entry).filter(Entry::balances)),
+            monthly: true,
+            ..Finding::new(
+                finding.control,
+                "entry_to_reverse",
+                &reversal_subject(finding.id),
+                period.last_day(),
+                amount,
+            )
+        });
+    }
+    findings.extend(reversals);
+}
+
+pub fn reversal_subject(item: ItemId) -> Text {
+    format_text!("reverse/{item}")
+}
+
+/// The ledger lines, up to the month's end, that came from an item's entries.
+pub fn own_lines<'a>(subledger: &Subledger<'a>, item: ItemId) -> impl Iterator<Item = u32> + use<'a> {
+    let (books, end) = (subledger.books, subledger.period.last_day());
+    let marked = books.marked_lines();
+    let from = marked[marked.partition_point(|(marker, _)| marker.item < item)..].iter();
+    let lines = from.take_while(move |(marker, _)| marker.item == item).map(|(_, at)| *at);
+    lines.filter(move |&at| books.ledger[at as usize].date <= end)
 }
 
 /// For an order line, and for the first row of a bill or payment: what this month added to it.

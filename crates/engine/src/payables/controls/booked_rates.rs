@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use books::{Currency, Date, Entry, ItemId, Money, Part, Text, format_text};
 
 use super::order_match::tolerates;
+use crate::payables::settled::{own_lines, reversal_subject};
 use crate::payables::subledger::{Bill, Subledger};
 use crate::payables::{Checked, listed};
 use crate::{Control, Finding, Record, Standing};
@@ -40,12 +41,10 @@ pub fn variance(subledger: &Subledger, bill: &Bill) -> Option<Money> {
 /// What tieout's own correction of the rate has added to the payables account.
 pub fn correction(subledger: &Subledger, bill: &Bill) -> Money {
     let (books, item) = (subledger.books, ItemId::of(CONTROL.name, &bill.subject()));
-    let marked = books.marked_lines();
-    let marked = marked[marked.partition_point(|(marker, _)| marker.item < item)..].iter();
-    let lines = marked.take_while(|(marker, _)| marker.item == item).map(|&(_, at)| &books.ledger[at as usize]);
-    let posted = lines.filter(|line| {
-        Some(&line.account) == books.settings.accounts.payables.as_ref() && line.date <= subledger.period.last_day()
-    });
+    let lines =
+        [item, ItemId::of(CONTROL.name, &reversal_subject(item))].into_iter().flat_map(|id| own_lines(subledger, id));
+    let lines = lines.map(|at| &books.ledger[at as usize]);
+    let posted = lines.filter(|line| Some(&line.account) == books.settings.accounts.payables.as_ref());
     -Money::total(books.currency(), posted.map(|line| line.amount))
 }
 

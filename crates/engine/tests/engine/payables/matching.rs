@@ -148,3 +148,14 @@ fn a_small_variance_on_a_self_approved_bill_cannot_clear_itself() {
     assert_eq!(closed.of(&["PROC", "AP"]), ["price_variance B1 0.10", "self_approval B1 1000.10"]);
     assert_eq!(closed.one("price_variance").standing, Standing::Doubtful);
 }
+
+#[test]
+fn a_credit_note_after_the_variance_was_booked_calls_for_that_entrys_reversal() {
+    let folder =
+        delivered().with("bills", "B1,7001,2026-03-09,V1,1001.00,130,O1,1,100,10.01\nC1,9,2026-04-03,V1,-1.00,130");
+    let folder = folder.clone().posting(&exported(folder.close("2026-03").one("price_variance")));
+    let april = folder.close("2026-04");
+    assert_eq!(april.entries("entry_to_reverse"), ["2026-04 510 -1.00", "2026-04 130 1.00"]);
+    assert_eq!(april.entries("price_variance"), NOTHING);
+    assert_eq!(folder.close("2026-05").of(&["PROC"]), NOTHING);
+}
