@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{Answer, CodedLine, Ruling};
 use crate::{Decimal, ItemId, Marker, Period, Text};
 
 /// The actor of everything that the engine does by itself.
@@ -61,6 +62,17 @@ pub enum Event {
     RuleMade(Rule),
     RuleRetired {
         rule: u32,
+    },
+    /// A person answered a coding question.
+    Answered(Box<Answer>),
+    PolicyStated(Box<Ruling>),
+    /// The ruling that made this version of the coding policy no longer holds.
+    PolicyWithdrawn {
+        version: u32,
+    },
+    /// tieout chose these accounts by itself, so they are no evidence when they reach the ledger.
+    BillsCoded {
+        lines: Vec<CodedLine>,
     },
     Exported {
         format: Text,

@@ -5,6 +5,7 @@ mod digest;
 mod entry;
 pub mod event;
 mod money;
+pub mod policy;
 mod problem;
 mod records;
 pub mod settings;

@@ -3,7 +3,7 @@
 use books::{Part, Period, Text};
 use serde::Serialize;
 
-use crate::{Books, Decisions, Finding, journal, payables};
+use crate::{Books, Decisions, Finding, coding, journal, payables};
 
 /// What a control may look at.
 #[derive(Clone, Copy)]
@@ -75,11 +75,13 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
     pub payables: payables::Summary,
+    pub codings: Vec<coding::Coding>,
 }
 
 pub fn analyse(context: Context) -> Analysis {
-    let (payables, journal) = rayon::join(|| payables::review(context), || journal::review(context));
+    let controls = || rayon::join(|| payables::review(context), || journal::review(context));
+    let ((payables, journal), (codings, coding)) = rayon::join(controls, || coding::run(context));
     let (traced, payables) = payables.traced_to(&mut [], context);
-    let Outcome { findings, checks } = [traced, journal].into_iter().collect();
-    Analysis { period: context.period, findings, checks, payables }
+    let Outcome { findings, checks } = [traced, journal, coding].into_iter().collect();
+    Analysis { period: context.period, findings, checks, payables, codings }
 }

@@ -18,6 +18,7 @@ pub struct Decisions {
     /// The rules in force, by number, each with who approved it.
     pub rules: BTreeMap<u32, (Rule, Text)>,
     pub rules_made: u32,
+    pub coding: crate::coding::Rulings,
     pub exported: FxHashSet<Marker>,
     /// Goes up with each event that can change an analysis. Until it does, an analysis can be reused.
     pub revision: u64,
@@ -100,6 +101,10 @@ impl Decisions {
             }
             Event::RuleRetired { rule } => {
                 self.rules.remove(rule);
+            }
+            Event::Answered(_) | Event::PolicyStated(_) | Event::PolicyWithdrawn { .. } | Event::BillsCoded { .. } => {
+                self.coding.apply(actor, event);
+                self.revision += 1;
             }
             Event::Exported { entries, .. } => self.exported.extend(entries),
         }

@@ -4,6 +4,7 @@
 //! people's decisions over the findings.
 
 mod analysis;
+pub mod coding;
 mod company;
 mod decisions;
 mod finding;

@@ -1,0 +1,66 @@
+//! Names and descriptions as comparable words.
+
+use books::Text;
+
+const LEGAL_FORMS: [&str; 18] = [
+    "ltd",
+    "limited",
+    "inc",
+    "incorporated",
+    "llc",
+    "llp",
+    "lp",
+    "plc",
+    "co",
+    "company",
+    "corp",
+    "corporation",
+    "gmbh",
+    "ag",
+    "sa",
+    "bv",
+    "pty",
+    "the",
+];
+const FILLERS: [&str; 8] = ["and", "for", "the", "with", "from", "per", "inv", "invoice"];
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// Runs of letters and digits, in lower case.
+pub fn words(text: &str) -> impl Iterator<Item = Text> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(Text::from_str_to_lowercase)
+}
+
+/// A vendor's name without case, punctuation or legal form, so that `ACME Ltd.` and `Acme Limited` are one vendor.
+pub fn vendor_key(name: &str) -> Text {
+    let kept: Vec<Text> = words(name).filter(|word| !LEGAL_FORMS.contains(&word.as_str())).collect();
+    if kept.is_empty() { Text::from_str_to_lowercase(name.trim()) } else { kept.join(" ").into() }
+}
+
+/// The words of a description that say what was bought: no numbers, months or fillers.
+pub fn telling_words(description: &str) -> impl Iterator<Item = Text> {
+    words(description).filter(|word| {
+        word.len() > 2
+            && word.chars().all(char::is_alphabetic)
+            && !FILLERS.contains(&word.as_str())
+            && month_number(word).is_none()
+    })
+}
+
+/// 1 for `january` or `jan`.
+pub fn month_number(word: &str) -> Option<i8> {
+    let names = |month: &&str| *month == word || (word.len() == 3 || word == "sept") && month.starts_with(word);
+    MONTHS.iter().position(names).map(|place| place as i8 + 1)
+}
