@@ -1,1 +1,37 @@
-fn main() {}
+//! The `tieout` command.
+
+mod commands;
+mod show;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use terminal::Terminal;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A month-end close engine: code computes, models explain, a person approves.
+#[derive(Parser)]
+#[command(version, after_help = "To see it work: tieout demo")]
+struct Arguments {
+    /// Print one JSON document on standard output, and nothing else
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let Arguments { json, command } = Arguments::parse();
+    let terminal = Terminal::new(json);
+    match command.run(&terminal) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.refuse(&error);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,1 +1,23 @@
-//! The one write path: load, decide, append, then act.
+//! The one write path: load, decide, append, then act. Every interface goes through [`Company`].
+
+mod company;
+mod decide;
+mod error;
+mod export;
+mod folder;
+mod init;
+mod load;
+mod matching;
+mod reconcile;
+mod verify;
+
+pub use company::{Company, Progress};
+pub use decide::{Approve, Decided, Edit};
+pub use error::Error;
+pub use export::Export;
+pub use folder::{File, read_folder};
+pub use init::{Survey, init};
+pub use reconcile::{Reconciled, reconcile};
+pub use verify::Verified;
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{Answer, CodedLine, Ruling};
-use crate::{Decimal, ItemId, Marker, Period, Text};
+use crate::{Currency, Decimal, Entry, EntryLine, ItemId, Marker, Money, Period, Text};
 
 /// The actor of everything that the engine does by itself.
 pub const ENGINE: &str = "tieout";
@@ -31,6 +31,8 @@ pub enum Event {
     Resolved {
         subject: Subject,
         reason: String,
+        /// What it took of the month's cap.
+        capped: Decimal,
     },
     /// One person's approval of an item and of exactly these entries.
     Approved {
@@ -122,9 +124,31 @@ pub struct StoredLine {
     pub account: Text,
     pub amount: Decimal,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub foreign: Option<(Decimal, crate::Currency)>,
+    pub foreign: Option<(Decimal, Currency)>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     pub department: Text,
+}
+
+impl StoredEntry {
+    pub fn of(entry: &Entry) -> Self {
+        let line = |line: &EntryLine| StoredLine {
+            account: line.account.clone(),
+            amount: line.amount.decimal(),
+            foreign: line.foreign.map(|amount| (amount.decimal(), amount.currency())),
+            department: line.department.clone(),
+        };
+        Self { period: entry.period, lines: entry.lines.iter().map(line).collect() }
+    }
+
+    pub fn restore(&self, currency: Currency) -> Entry {
+        let line = |line: &StoredLine| EntryLine {
+            account: line.account.clone(),
+            amount: Money::rounded(line.amount, currency),
+            foreign: line.foreign.map(|(amount, currency)| Money::rounded(amount, currency)),
+            department: line.department.clone(),
+        };
+        Entry { period: self.period, lines: self.lines.iter().map(line).collect() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -5,6 +5,7 @@ mod digest;
 mod entry;
 pub mod event;
 mod money;
+mod narration;
 pub mod policy;
 mod problem;
 mod records;

@@ -1,9 +1,10 @@
 //! Runs every control for one month.
 
 use books::{Part, Period, Text};
+use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Books, Decisions, Finding, coding, journal, payables};
+use crate::{Books, Decisions, Finding, Standing, bank, coding, guard, journal, payables, trial_balance};
 
 /// What a control may look at.
 #[derive(Clone, Copy)]
@@ -72,16 +73,42 @@ impl FromIterator<Outcome> for Outcome {
 #[derive(Debug)]
 pub struct Analysis {
     pub period: Period,
+    /// Oldest first.
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
+    pub bank: bank::Reconciliation,
     pub payables: payables::Summary,
     pub codings: Vec<coding::Coding>,
 }
 
+impl Analysis {
+    fn new(
+        Context { books, period, .. }: Context,
+        Outcome { mut findings, checks }: Outcome,
+        bank: bank::Reconciliation,
+    ) -> Self {
+        findings.par_iter_mut().filter(|finding| finding.standing != Standing::Timing).for_each(|finding| {
+            finding.flagged = guard::is_flagged(books, &finding.records);
+            if finding.flagged && matches!(finding.standing, Standing::Drafted | Standing::Proved) {
+                finding.standing = Standing::Doubtful;
+            }
+        });
+        findings.sort_by_cached_key(|finding| (finding.date, finding.id));
+        Self { period, findings, checks, bank, payables: payables::Summary::default(), codings: Vec::new() }
+    }
+}
+
 pub fn analyse(context: Context) -> Analysis {
-    let controls = || rayon::join(|| payables::review(context), || journal::review(context));
-    let ((payables, journal), (codings, coding)) = rayon::join(controls, || coding::run(context));
-    let (traced, payables) = payables.traced_to(&mut [], context);
-    let Outcome { findings, checks } = [traced, journal, coding].into_iter().collect();
-    Analysis { period: context.period, findings, checks, payables, codings }
+    let ledger = || (coding::run(context), journal::review(context), trial_balance::check(context));
+    let (((bank, mut at_bank), payables), ((codings, coding), journal, trial_balance)) =
+        rayon::join(|| rayon::join(|| bank::reconcile(context), || payables::review(context)), ledger);
+    let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
+    let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
+    Analysis { payables, codings, ..Analysis::new(context, outcome, bank) }
+}
+
+/// The bank reconciliation alone, listing the matches of every month.
+pub fn analyse_bank(context: Context) -> Analysis {
+    let (bank, outcome) = bank::reconcile(context);
+    Analysis::new(context, outcome, bank::Reconciliation { earlier_matches: 0, ..bank })
 }

@@ -7,7 +7,6 @@ use books::{
     Account, BankLine, BillLine, BroughtForward, Currency, Date, Decimal, LedgerLine, Marker, Money, Note, OrderLine,
     Part, Payment, Rate, Receipt, Settings, Text, TrialBalanceLine, Vendor,
 };
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 /// Rows keep their files' order, and include those dated after the month being closed.
@@ -147,6 +146,23 @@ impl Books {
         Some(amount.converted(self.rate(amount.currency(), day)?, self.currency()))
     }
 
+    /// A ledger line's amount in its cash account's currency. A revaluation moves none of a foreign one.
+    pub fn amount_in(&self, line: &LedgerLine, account: &CashAccount) -> Option<Money> {
+        [Some(&line.amount), line.foreign.as_deref()]
+            .into_iter()
+            .flatten()
+            .find(|it| it.currency() == account.currency)
+            .copied()
+    }
+
+    /// An entry line that moves `amount` through a cash account, at the rate of `day` if the account is foreign.
+    pub fn cash_line(&self, account: &str, amount: Money, day: Date) -> Result<books::EntryLine, String> {
+        let no_rate = || format!("Add the rate of {} on {day} to `rates` for a draft.", amount.currency());
+        let own = self.in_own_currency(amount, day).ok_or_else(no_rate)?;
+        let foreign = (amount.currency() != self.currency()).then_some(amount);
+        Ok(books::EntryLine { foreign, ..books::EntryLine::new(account, own) })
+    }
+
     /// The places in `ledger` of each journal entry's lines.
     pub fn entries(&self) -> impl Iterator<Item = &[u32]> {
         let entries = self.entry_index();
@@ -163,7 +179,7 @@ impl Books {
     /// The ledger lines that tieout drafted, by marker.
     pub fn marked_lines(&self) -> &[(Marker, u32)] {
         self.marked.get_or_init(|| {
-            let lines = self.ledger.par_iter().enumerate();
+            let lines = self.ledger.iter().enumerate();
             let mut marked: Vec<_> = lines.filter_map(|(at, line)| Some((line.marker()?, at as u32))).collect();
             marked.sort_unstable();
             marked

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use books::event::{Event, LineRef, Logged, Rule, StoredEntry, Subject};
-use books::{ItemId, Marker, Period, Text};
+use books::{Decimal, ItemId, Marker, Period, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, Default)]
@@ -11,8 +11,8 @@ pub struct Decisions {
     pub verdicts: FxHashMap<ItemId, Verdict>,
     /// How often each item was undone.
     pub undone: FxHashMap<ItemId, u32>,
-    /// Items whose automatic resolution is already in the log.
-    pub resolved: FxHashSet<ItemId>,
+    /// Items whose automatic resolution is in the log, each with the month and what it took of that month's cap.
+    pub resolved: FxHashMap<ItemId, (Period, Decimal)>,
     pub hand_matches: Vec<HandMatch>,
     pub declined: Vec<Declined>,
     /// The rules in force, by number, each with who approved it.
@@ -71,8 +71,8 @@ impl Decisions {
     pub fn apply(&mut self, Logged { actor, event, .. }: &Logged) {
         match event {
             Event::FilesRead { .. } | Event::Closed(_) => {}
-            Event::Resolved { subject, .. } => {
-                self.resolved.insert(subject.item);
+            Event::Resolved { subject, capped, .. } => {
+                self.resolved.insert(subject.item, (subject.period, *capped));
             }
             Event::Approved { subject, entries, edited, .. } => self.approve(subject, entries, *edited, actor),
             Event::Rejected { subject, .. } => {
@@ -102,7 +102,9 @@ impl Decisions {
             Event::RuleRetired { rule } => {
                 self.rules.remove(rule);
             }
-            Event::Answered(_) | Event::PolicyStated(_) | Event::PolicyWithdrawn { .. } | Event::BillsCoded { .. } => {
+            // Those lines are in no ledger yet, or they would not have been coded, so no analysis changes.
+            Event::BillsCoded { .. } => self.coding.apply(actor, event),
+            Event::Answered(_) | Event::PolicyStated(_) | Event::PolicyWithdrawn { .. } => {
                 self.coding.apply(actor, event);
                 self.revision += 1;
             }

@@ -26,6 +26,8 @@ pub struct Finding {
     pub standing: Standing,
     /// It belongs to this month alone, like an accrual: later closes do not list it, yet its approved entries stay due.
     pub monthly: bool,
+    /// A row at fault holds text that reads like an instruction.
+    pub flagged: bool,
     pub bank: Option<Box<BankFacts>>,
 }
 
@@ -51,6 +53,8 @@ pub enum Standing {
 pub struct BankFacts {
     /// For each cash account, how far these lines put the bank above the ledger.
     pub gaps: Vec<(Text, Money)>,
+    /// Booked and not banked, whether fresh or stale.
+    pub is_timing: bool,
     /// The lines of each possible match, best first.
     pub candidates: Vec<Candidate>,
     /// Present where a rule may be made from the item or applied to it.
@@ -80,6 +84,7 @@ impl Finding {
             entries: Vec::new(),
             standing: Standing::Drafted,
             monthly: false,
+            flagged: false,
             bank: None,
         }
     }

@@ -1,21 +1,33 @@
 //! Every accounting decision, as a pure function of the books and what people decided.
 //!
-//! [`intake`] assembles [`Books`] from files, [`analyse`] runs every control for a month, and `settle` lays
+//! [`intake`] assembles [`Books`] from files, [`analyse`] runs every control for a month, and [`Close`] lays
 //! people's decisions over the findings.
 
 mod analysis;
+pub mod bank;
+mod close;
 pub mod coding;
 mod company;
 mod decisions;
 mod finding;
+mod gate;
 pub mod guard;
 pub mod intake;
+mod item;
 pub mod journal;
 pub mod payables;
 mod record;
+mod result;
+mod statement;
+mod trial_balance;
 
-pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse};
+pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse, analyse_bank};
+pub use close::{Close, Due};
 pub use company::{Books, CashAccount};
 pub use decisions::{Approval, Decisions, Verdict};
 pub use finding::{Finding, Standing};
+pub use gate::Level;
+pub use item::{EntryState, Item, Status};
 pub use record::{Record, Row};
+pub use result::ItemView;
+pub use statement::Statement;

@@ -3,7 +3,7 @@
 use books::{Date, Money, Origin, Part, Text, format_text};
 use serde::Serialize;
 
-use crate::Books;
+use crate::{Books, CashAccount};
 
 /// A place in one of the lists of [`Books`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +51,35 @@ impl Books {
     pub fn names(&self, records: &[Record]) -> Vec<Text> {
         let mut seen = rustc_hash::FxHashSet::default();
         records.iter().map(|&record| self.name(record)).filter(|name| seen.insert(name.clone())).collect()
+    }
+
+    /// The bank or cash ledger line called `id`, with its account and its amount in that account's currency.
+    /// `bank:7` and `ledger:7` tell apart two lines with one id.
+    pub fn cash_line_named(&self, id: &str) -> Result<(Record, &CashAccount, Money), String> {
+        let (in_bank, in_ledger) = (id.strip_prefix("bank:").unwrap_or(id), id.strip_prefix("ledger:").unwrap_or(id));
+        let mut found = self.cash_accounts.iter().flat_map(|account| {
+            let bank = account.lines.clone().filter(move |at| self.bank[*at].id == in_bank);
+            let ledger =
+                self.ledger.iter().zip(0..).filter(move |(it, _)| it.id == in_ledger && it.account == account.code);
+            let ledger = ledger
+                .filter_map(move |(line, at)| Some((Record::Ledger(at), account, self.amount_in(line, account)?)));
+            bank.map(move |at| (Record::Bank(at as u32), account, self.bank[at].amount)).chain(ledger)
+        });
+        match (found.next(), found.next()) {
+            (Some(line), None) => Ok(line),
+            (None, _) => Err(format!("no bank line, and no ledger line in a bank account, is called {id}")),
+            _ => Err(format!("both the bank and the ledger have a line {id}. Write bank:{id} or ledger:{id}")),
+        }
+    }
+
+    /// The customer or vendor of a ledger line or a bill.
+    pub fn party(&self, record: Record) -> Option<&Text> {
+        match record {
+            Record::Ledger(at) => Some(&self.ledger[at as usize].party),
+            Record::Bill(at) => Some(&self.bills[at as usize].vendor),
+            _ => None,
+        }
+        .filter(|party| !party.is_empty())
     }
 
     pub fn row(&self, record: Record) -> Row<'_> {

@@ -133,4 +133,16 @@ fn gather_rows(books: &mut Books, files: &mut [&mut Records]) {
 
     let trial_balances = newest(vec![take_each(files, |file| &mut file.trial_balance)], |lines| lines[0].period);
     books.trial_balance = trial_balances.concat();
+
+    // A trial balance from before the ledger begins gives its opening balances.
+    let begins = books.ledger.iter().map(|line| line.date).min().filter(|_| books.brought_forward.is_empty());
+    if let Some(opening) = trial_balances.iter().rfind(|lines| Some(lines[0].period.last_day()) < begins) {
+        let forward = |line: &books::TrialBalanceLine| books::BroughtForward {
+            account: line.account.clone(),
+            date: line.period.last_day(),
+            amount: line.amount,
+            origin: line.origin,
+        };
+        books.brought_forward = opening.iter().map(forward).collect();
+    }
 }

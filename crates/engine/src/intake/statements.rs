@@ -62,21 +62,31 @@ impl Run {
     fn of(statement: Statement) -> Self {
         let (first, last) = span(&statement).unwrap_or_default();
         let Statement { opening, closing, mut lines, origin, .. } = statement;
-        let before_first = || lines.first().and_then(|line| Some(line.balance? - line.amount));
-        let opening = opening.map(|balance| balance.amount).or_else(before_first);
-        let mut balances =
-            Vec::from_iter(opening.map(|amount| StatedBalance { after: 0, date: first, amount, origin }));
-        let stated = |(at, line): (usize, &BankLine)| {
-            Some(StatedBalance { after: at + 1, date: line.date, amount: line.balance?, origin: line.origin })
-        };
-        let running = lines.iter().enumerate().filter_map(stated);
-        if lines.is_sorted_by_key(|line| line.date) {
-            balances.extend(running);
-        } else {
-            // Out of date order, only the balance after every line still means something.
-            balances.extend(running.filter(|it| it.after == lines.len()).map(|it| StatedBalance { date: last, ..it }));
+        let chains = is_chain(&lines);
+        if !chains {
             lines.sort_by_key(|line| line.date);
         }
+        let mut balances = Vec::new();
+        let mut first_balance = None;
+        // Lines that chain out of date order are one block: only the balances around it mean anything.
+        let is_sorted = lines.is_sorted_by_key(|line| line.date);
+        let mut after = 0;
+        for block in lines.chunk_by(|a, b| a.date == b.date || !is_sorted) {
+            let (before, last_line) = ends(block, chains);
+            first_balance = if after == 0 { before } else { first_balance };
+            after += block.len();
+            let date = if is_sorted { last_line.date } else { last };
+            balances.extend(last_line.balance.map(|amount| StatedBalance {
+                after,
+                date,
+                amount,
+                origin: last_line.origin,
+            }));
+        }
+        if let Some(amount) = opening.map(|balance| balance.amount).or(first_balance) {
+            balances.insert(0, StatedBalance { after: 0, date: first, amount, origin });
+        }
+        lines.sort_by_key(|line| line.date);
         balances.extend(closing.map(|it| StatedBalance { after: lines.len(), date: last, amount: it.amount, origin }));
         Self { lines, balances }
     }
@@ -125,6 +135,30 @@ impl Run {
         }
         self.lines.extend(lines);
         self.lines.sort_by_key(|line| line.date);
+    }
+}
+
+fn is_chain(lines: &[BankLine]) -> bool {
+    lines.windows(2).all(|pair| pair[0].balance.zip(pair[1].balance).is_none_or(|(a, b)| a + pair[1].amount == b))
+}
+
+/// The balance before one day's lines, and the line that the bank booked last. Sorting a file shuffles a day's
+/// lines, and then its ends are the balances that no other line leads to or starts from.
+fn ends(day: &[BankLine], in_order: bool) -> (Option<Money>, &BankLine) {
+    let before = |line: &BankLine| Some(line.balance? - line.amount);
+    let as_listed = (before(&day[0]), &day[day.len() - 1]);
+    if in_order || is_chain(day) {
+        return as_listed;
+    }
+    let mut surplus: FxHashMap<Option<Money>, i32> = FxHashMap::default();
+    for line in day {
+        *surplus.entry(line.balance).or_default() += 1;
+        *surplus.entry(before(line)).or_default() -= 1;
+    }
+    let only = |count: i32| surplus.iter().filter(move |(_, its)| its.signum() == count).map(|(balance, _)| *balance);
+    match (only(-1).collect::<Vec<_>>().as_slice(), only(1).collect::<Vec<_>>().as_slice()) {
+        ([first], [last]) => (*first, day.iter().find(|line| line.balance == *last).unwrap_or(as_listed.1)),
+        _ => as_listed,
     }
 }
 

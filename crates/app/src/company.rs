@@ -1,0 +1,312 @@
+//! One company: its log, the books that the log points to, and the only way to add to it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use books::event::{Closed, ENGINE, Event, Logged, SourceFile};
+use books::{Part, Period, Settings, Text, sha256};
+use engine::{Analysis, Books, Close, Context, Decisions, Status};
+use rayon::prelude::*;
+use store::{Blob, Break, Draft, Store};
+
+use crate::error::refuse;
+use crate::folder::{self, File, Parts};
+use crate::{Error, Result, load};
+
+/// How often a write starts again after another writer got in first.
+const MOST_RETRIES: usize = 50;
+
+/// Told the name of each stage as it begins.
+pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
+
+pub struct Company {
+    pub(crate) store: Store,
+    pub(crate) key: String,
+    log: Vec<Logged>,
+    last_hash: String,
+    decisions: Decisions,
+    /// The books, and the files that they were read from.
+    books: Option<(Vec<SourceFile>, Books)>,
+    /// Each with the revision of the decisions that it was made under.
+    analyses: BTreeMap<Period, (u64, Analysis)>,
+}
+
+pub(crate) fn store_path(folder: &Path) -> PathBuf {
+    folder.join(".tieout").join("store.db")
+}
+
+/// The store inside `folder`, and the key of the company in it.
+pub(crate) fn existing_store(folder: &Path) -> Result<(Store, String)> {
+    let store = store_path(folder).exists().then(|| Store::open(&store_path(folder))).transpose()?;
+    match store.map(|store| Ok::<_, Error>((store.companies()?.pop(), store))).transpose()? {
+        Some((Some(key), store)) => Ok((store, key)),
+        _ => refuse!("{0} has not been closed yet. Run `tieout close {0} --period YYYY-MM` first", folder.display()),
+    }
+}
+
+impl Company {
+    /// Opens a folder that has been closed before.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let (store, key) = existing_store(folder)?;
+        Self::in_store(store, key)
+    }
+
+    /// Opens a folder and takes in the files that it holds now. If any is refused, nothing is stored.
+    pub fn import(folder: &Path, progress: Progress) -> Result<Self> {
+        progress("Reading the files");
+        let files = folder::read_folder(folder)?;
+        let (mut company, books) = if store_path(folder).exists() {
+            (Self::in_folder(folder, &folder::settings(&files)?)?, None)
+        } else {
+            let (books, _) = load::company(&[], &files)?;
+            (Self::in_folder(folder, &books.settings)?, Some(books))
+        };
+        company.take_in(&files, books)?;
+        Ok(company)
+    }
+
+    /// A folder's own store holds one company, so renaming that company loses nothing.
+    fn in_folder(folder: &Path, settings: &Settings) -> Result<Self> {
+        let store = Store::open(&store_path(folder))?;
+        let key =
+            store.companies()?.pop().unwrap_or_else(|| settings.id.as_ref().unwrap_or(&settings.company).to_string());
+        Self::in_store(store, key)
+    }
+
+    pub fn in_store(store: Store, key: String) -> Result<Self> {
+        let (log, last_hash, decisions, analyses) = Default::default();
+        let mut company = Self { store, key, log, last_hash, decisions, books: None, analyses };
+        company.refresh()?;
+        Ok(company)
+    }
+
+    /// Makes `files` the company's files. `read` are their books, if the caller has them already.
+    pub fn take_in(&mut self, files: &[File], read: Option<Books>) -> Result<()> {
+        let listed: Vec<_> =
+            files.par_iter().map(|it| SourceFile { path: it.path.clone(), sha256: sha256(&it.bytes) }).collect();
+        if self.books.as_ref().is_some_and(|(from, _)| *from == listed) && self.files() == listed {
+            return Ok(());
+        }
+        let stored: BTreeSet<&str> = self.manifests().flatten().map(|file| file.sha256.as_str()).collect();
+        let former = self.stored(&self.former_vendor_lists(&listed))?;
+        let new = listed.par_iter().zip(files).filter(|(listed, _)| !stored.contains(listed.sha256.as_str()));
+        let (books, blobs) = rayon::join(
+            || read.map_or_else(|| Ok::<_, Error>(load::company(&former, files)?.0), Ok),
+            || {
+                new.map(|(listed, file)| Blob::new(listed.sha256.clone(), &file.bytes))
+                    .collect::<std::result::Result<Vec<_>, _>>()
+            },
+        );
+        let (books, blobs) = (books?, blobs?);
+        self.write(&blobs, |company| {
+            let changed = company.files() != listed;
+            Ok((Vec::from_iter(changed.then(|| (ENGINE.into(), Event::FilesRead { files: listed.clone() }))), ()))
+        })?;
+        self.set_books(listed, books);
+        Ok(())
+    }
+
+    /// Runs the close for `period` on the stored files, and logs it with whatever it resolved by itself.
+    pub fn close(&mut self, period: Period, progress: Progress) -> Result<Close<'_>> {
+        progress("Matching and checking");
+        self.write(&[], |company| {
+            let close = company.result(period)?;
+            let mut events = resolutions(&close);
+            let Context { books, decisions, .. } = close.context;
+            events.extend(engine::coding::own_codings(books, &decisions.coding, &close.analysis.codings));
+            let (matches, to_review) = (close.matches().len(), close.with_status(Status::Review).count());
+            events.push(Event::Closed(Closed {
+                period,
+                version: env!("CARGO_PKG_VERSION").into(),
+                matches,
+                to_review,
+            }));
+            Ok((events.into_iter().map(|event| (ENGINE.into(), event)).collect(), ()))
+        })?;
+        self.result(period)
+    }
+
+    /// The close of `period` as it stands. The analysis is reused until files or decisions change what it would say.
+    pub fn result(&mut self, period: Period) -> Result<Close<'_>> {
+        self.load_books()?;
+        let books = &self.books.as_ref().expect("the books were just loaded").1;
+        let revision = self.decisions.revision;
+        if self.analyses.get(&period).is_none_or(|(made_under, _)| *made_under != revision) {
+            let analysis = engine::analyse(Context { books, decisions: &self.decisions, period });
+            self.analyses.insert(period, (revision, analysis));
+        }
+        Ok(Close::new(books, &self.decisions, &self.analyses[&period].1))
+    }
+
+    pub fn log(&self) -> &[Logged] {
+        &self.log
+    }
+
+    pub fn decisions(&self) -> &Decisions {
+        &self.decisions
+    }
+
+    /// The months that have been closed, the one run last first.
+    pub fn periods(&self) -> Vec<Period> {
+        let mut seen = BTreeSet::new();
+        let closes = self
+            .log
+            .iter()
+            .rev()
+            .filter_map(|it| if let Event::Closed(closed) = &it.event { Some(closed.period) } else { None });
+        closes.filter(|period| seen.insert(*period)).collect()
+    }
+
+    /// The month asked for, or else the one closed last.
+    pub fn period(&self, asked: Option<Period>) -> Result<Period> {
+        let closed = self.periods();
+        match (asked, closed.first()) {
+            (Some(period), _) if closed.contains(&period) => Ok(period),
+            (Some(period), _) => refuse!("{period} has not been closed yet. Run `tieout close` for it first"),
+            (None, Some(last)) => Ok(*last),
+            (None, None) => refuse!("no month has been closed yet. Run `tieout close` first"),
+        }
+    }
+
+    /// The files that the company's books come from now.
+    pub fn files(&self) -> &[SourceFile] {
+        self.manifests().next_back().unwrap_or_default()
+    }
+
+    /// What the last import removed or rewrote, if no close has run since.
+    pub fn replaced_files(&self) -> Vec<String> {
+        let mut recent = self.log.iter().rev().take_while(|it| !matches!(it.event, Event::Closed(_)));
+        let before =
+            self.manifests().nth_back(1).filter(|_| recent.any(|it| matches!(it.event, Event::FilesRead { .. })));
+        let gone =
+            before.unwrap_or_default().iter().filter(|old| self.files().iter().all(|it| it.sha256 != old.sha256));
+        let fate = |old: &SourceFile| match self.files().iter().any(|it| it.path == old.path) {
+            true => format!("{} has changed, and its earlier content no longer counts.", old.path),
+            false => format!("{} is gone, and its rows no longer count.", old.path),
+        };
+        gone.map(fate).collect()
+    }
+
+    /// Appends the events that `decide` returns, each with its actor. If another writer gets in first, `decide` runs
+    /// again on what they wrote, so that no decision is made on a stale view.
+    pub(crate) fn write<T>(
+        &mut self,
+        files: &[Blob],
+        mut decide: impl FnMut(&mut Self) -> Result<(Vec<(Text, Event)>, T)>,
+    ) -> Result<T> {
+        for _ in 0..MOST_RETRIES {
+            self.refresh()?;
+            let (events, outcome) = decide(self)?;
+            if events.is_empty() {
+                return Ok(outcome);
+            }
+            let draft = |(actor, event): (Text, Event)| Draft {
+                actor: actor.into(),
+                body: serde_json::to_string(&event).expect("an event is JSON"),
+            };
+            let now = format!("{:.0}", jiff::Timestamp::now());
+            match self.store.append(
+                &self.key,
+                self.log.len() as u64,
+                &now,
+                events.into_iter().map(draft).collect(),
+                files,
+            ) {
+                Err(store::Error::Overtaken) => {}
+                appended => {
+                    appended?;
+                    self.refresh()?;
+                    return Ok(outcome);
+                }
+            }
+        }
+        Err(store::Error::Overtaken.into())
+    }
+
+    /// A person's action: every event is theirs.
+    pub(crate) fn act<T>(
+        &mut self,
+        person: &str,
+        mut decide: impl FnMut(&mut Self) -> Result<(Vec<Event>, T)>,
+    ) -> Result<T> {
+        let person = person.trim();
+        if person.is_empty() || person.eq_ignore_ascii_case(ENGINE) || person.contains(char::is_control) {
+            refuse!("give a person's name with --as; tieout prepares drafts and cannot decide on them");
+        }
+        self.write(&[], |company| {
+            let (events, outcome) = decide(company)?;
+            Ok((events.into_iter().map(|event| (person.into(), event)).collect(), outcome))
+        })
+    }
+
+    /// Reads the events that others have added, checking that they continue the chain.
+    pub fn refresh(&mut self) -> Result<()> {
+        let head = self.store.head(&self.key)?;
+        let records = self.store.events(&self.key, self.log.len() as u64)?;
+        if let Some(broken) =
+            Break::find(&self.key, (self.log.len() as u64, &self.last_hash), &records, (head.0, &head.1))
+        {
+            return Err(broken.into());
+        }
+        for store::Record { number, at, actor, body, hash } in records {
+            let Ok(event) = serde_json::from_str(&body) else {
+                refuse!("event {number} was written by a newer tieout; upgrade to read it")
+            };
+            let logged = Logged { number, at, actor: actor.into(), event };
+            self.decisions.apply(&logged);
+            self.log.push(logged);
+            self.last_hash = hash;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn manifests(&self) -> impl DoubleEndedIterator<Item = &[SourceFile]> {
+        self.log
+            .iter()
+            .filter_map(|it| if let Event::FilesRead { files } = &it.event { Some(files.as_slice()) } else { None })
+    }
+
+    fn load_books(&mut self) -> Result<()> {
+        let listed = self.files();
+        if self.books.as_ref().is_none_or(|(from, _)| from != listed) {
+            let (books, _) = load::company(&self.stored(&self.former_vendor_lists(listed))?, &self.stored(listed)?)?;
+            self.set_books(listed.to_vec(), books);
+        }
+        Ok(())
+    }
+
+    fn set_books(&mut self, from: Vec<SourceFile>, books: Books) {
+        self.books = Some((from, books));
+        self.analyses.clear();
+    }
+
+    /// The stored copies of `listed`.
+    pub fn stored(&self, listed: &[SourceFile]) -> Result<Vec<File>> {
+        let blobs = listed
+            .iter()
+            .map(|file| Ok((file, self.store.file(&self.key, &file.sha256)?)))
+            .collect::<Result<Vec<_>>>()?;
+        blobs.par_iter().map(|(file, blob)| Ok(File { path: file.path.clone(), bytes: blob.unpack()? })).collect()
+    }
+
+    /// Vendor lists are overwritten with each export, so a changed bank account shows only against the stored ones.
+    fn former_vendor_lists(&self, current: &[SourceFile]) -> Vec<SourceFile> {
+        let mut seen: BTreeSet<&str> = current.iter().map(|file| file.sha256.as_str()).collect();
+        let lists = self.manifests().flatten().filter(|file| Parts::named(&file.path) == Some(Part::Vendors));
+        lists.filter(|file| seen.insert(&file.sha256)).cloned().collect()
+    }
+}
+
+/// The automatic resolutions that the log does not have yet.
+pub(crate) fn resolutions(close: &Close) -> Vec<Event> {
+    let Context { books, decisions, period } = close.context;
+    let new = close.items.iter().filter(|item| !decisions.resolved.contains_key(&item.finding.id));
+    let cleared = new.filter_map(|item| Some((item, item.clearance.as_ref()?)));
+    cleared
+        .map(|(item, by)| Event::Resolved {
+            subject: item.subject(books, period),
+            reason: by.reason.clone(),
+            capped: by.capped.decimal(),
+        })
+        .collect()
+}

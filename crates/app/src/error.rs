@@ -1,0 +1,47 @@
+//! Why a request was refused.
+
+use std::path::{Path, PathBuf};
+
+use books::Problem;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Everything that is wrong with the files.
+    #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
+    Input(Vec<Problem>),
+    /// The request breaks a rule. The text names it and says what to do.
+    #[error("{0}")]
+    Refused(String),
+    #[error("the audit trail is broken: {0}. Restore the store from a backup")]
+    Broken(#[from] store::Break),
+    #[error(transparent)]
+    Store(#[from] store::Error),
+    #[error("{}: {source}", path.display())]
+    Io { path: PathBuf, source: std::io::Error },
+}
+
+impl Error {
+    pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+impl From<Vec<Problem>> for Error {
+    fn from(problems: Vec<Problem>) -> Self {
+        Self::Input(problems)
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self::Input(vec![problem])
+    }
+}
+
+/// Returns a refusal with a formatted message.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::Error::Refused(format!($($message)*)))
+    };
+}
+pub(crate) use refuse;

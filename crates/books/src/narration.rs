@@ -1,0 +1,53 @@
+//! Events in words, for the audit trail.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::event::{Event, LineRef, Rule, Subject};
+
+fn ids(lines: &[LineRef]) -> String {
+    lines.iter().map(|line| line.id.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn because(note: &str) -> String {
+    if note.is_empty() { String::new() } else { format!(": {note}") }
+}
+
+impl Display for Subject {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} ({} {} of {} in {})", self.item, self.control, self.kind, self.amount, self.period)
+    }
+}
+
+impl Display for Rule {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { number, kind, signature, cap, account, .. } = self;
+        let direction = if signature.money_in { "into" } else { "out of" };
+        let party = if signature.party.is_empty() { String::new() } else { format!(" with {}", signature.party) };
+        let (cash, pattern) = (&signature.cash_account, &signature.pattern);
+        write!(f, "rule {number}: {kind} \"{pattern}\"{party}, {direction} {cash}, up to {cap}, goes to {account}")
+    }
+}
+
+impl Display for Event {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::FilesRead { files } => write!(f, "read {} files", files.len()),
+            Self::Closed(it) => write!(f, "closed {}: {} matches, {} to review", it.period, it.matches, it.to_review),
+            Self::Resolved { subject, reason, .. } => write!(f, "resolved {subject}{}", because(reason)),
+            Self::Approved { subject, edited, note, .. } => {
+                write!(f, "approved {subject}{}{}", if *edited { " with an edited entry" } else { "" }, because(note))
+            }
+            Self::Rejected { subject, note } => write!(f, "rejected {subject}{}", because(note)),
+            Self::Undone { item, note } => write!(f, "undid {item}{}", because(note)),
+            Self::Matched { lines, .. } => write!(f, "matched {}", ids(lines)),
+            Self::Unmatched { lines, .. } => write!(f, "parted {}", ids(lines)),
+            Self::RuleMade(rule) => write!(f, "made {rule}"),
+            Self::RuleRetired { rule } => write!(f, "retired rule {rule}"),
+            Self::Answered(_) => f.write_str("answered a coding question"),
+            Self::PolicyStated(_) => f.write_str("stated a coding rule"),
+            Self::PolicyWithdrawn { version } => write!(f, "withdrew version {version} of the coding policy"),
+            Self::BillsCoded { lines } => write!(f, "coded {} bill lines", lines.len()),
+            Self::Exported { format, entries, .. } => write!(f, "exported {} entries as {format}", entries.len()),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What two lines say for or against being one payment, amounts and dates aside.
+
+use super::likeness::{Grade, best_grade};
+use super::line::{Line, Nature};
+use super::parties::Named;
+use super::pool::Pool;
+
+/// Cheque numbers this close to one that the bank has paid are taken to be from the same book.
+const CHEQUE_BOOK: u64 = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    /// The payee or the cheque number differs, or a person said no.
+    Contradicted,
+    /// Nothing settles it either way, so a person must.
+    Likely,
+    /// One of them names nobody, and nothing disagrees.
+    Silent,
+    /// They name the same party, or both are the bank's own charge or interest.
+    Named,
+    Referenced,
+}
+
+/// How much a shared reference proves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Shared {
+    Nothing,
+    /// The same few digits, which two unrelated lines can have.
+    Digits,
+    Reference,
+    Cheque,
+}
+
+pub fn shared(bank: &Line, ledger: &Line) -> Shared {
+    if bank.number.is_some() && bank.number == ledger.number {
+        return Shared::Cheque;
+    }
+    let pairs = bank.references.iter().flat_map(|a| ledger.references.iter().map(move |b| (a, b)));
+    let proofs = pairs.filter(|(a, b)| a.core == b.core).map(|(a, b)| match (a.prefix, b.prefix) {
+        (x, y) if x == y && x != 0 || a.length >= 8 || !a.numeric && a.length >= 6 => Shared::Reference,
+        (0, _) | (_, 0) if a.length >= 3 && !(1990..2100).contains(&a.core) => Shared::Digits,
+        _ => Shared::Nothing,
+    });
+    proofs.max().unwrap_or(Shared::Nothing)
+}
+
+/// Whether they cite different documents of one series.
+fn cite_different_documents(bank: &Line, ledger: &Line) -> bool {
+    let own = ledger.own_reference().filter(|(_, prefix)| *prefix != 0);
+    own.is_some_and(|(_, prefix)| bank.references.iter().any(|cited| cited.prefix == prefix))
+}
+
+impl Pool<'_> {
+    pub fn fit(&self, bank: &Line, ledger: &Line) -> Fit {
+        if self.is_declined(bank, ledger) || bank.number.zip(ledger.number).is_some_and(|(a, b)| a != b) {
+            return Fit::Contradicted;
+        }
+        let names = self.fit_of_names(bank, ledger);
+        let names_another = names == Fit::Contradicted && self.is_certain(&bank.named);
+        match shared(bank, ledger) {
+            Shared::Cheque | Shared::Reference if names_another => Fit::Likely,
+            Shared::Cheque | Shared::Reference => Fit::Referenced,
+            Shared::Digits if names > Fit::Contradicted => Fit::Referenced,
+            Shared::Digits if !names_another => Fit::Likely,
+            _ if self.is_cheque(ledger) && bank.nature != Nature::Cheque => match names {
+                Fit::Named | Fit::Silent => Fit::Likely,
+                _ => Fit::Contradicted,
+            },
+            _ if cite_different_documents(bank, ledger) => names.min(Fit::Likely),
+            _ => names,
+        }
+    }
+
+    pub fn fit_of_names(&self, bank: &Line, ledger: &Line) -> Fit {
+        if bank.named.shared_with(&ledger.named).is_some() {
+            return Fit::Named;
+        }
+        if self.is_banks_own(bank) {
+            return match (bank.nature == ledger.nature, self.is_certain(&ledger.named)) {
+                (true, false) => Fit::Named,
+                (false, false) => Fit::Silent,
+                (_, true) if self.names_a_bank(ledger) => Fit::Named,
+                (true, true) => Fit::Likely,
+                (false, true) => Fit::Contradicted,
+            };
+        }
+        let bank_is_certain = self.names_somebody(bank);
+        match (&bank.named, &ledger.named) {
+            (Named::Nobody, _) | (_, Named::Nobody) => Fit::Silent,
+            (_, Named::Several) if bank_is_certain => Fit::Contradicted,
+            (_, Named::Several) if self.may_name_somebody(bank) && ledger.has_own_reference => Fit::Likely,
+            (_, Named::Several) if self.may_name_somebody(bank) => Fit::Contradicted,
+            (_, Named::Several) => Fit::Silent,
+            (Named::Several, _) => Fit::Likely,
+            _ => {
+                let words = bank.words(self.books);
+                let names = ledger.named.parties().iter().map(|party| &self.directory.party(*party).words);
+                let grade = names.filter_map(|name| best_grade(&words, name)).max();
+                match (grade, self.is_certain(&bank.named), self.is_certain(&ledger.named)) {
+                    (Some(Grade::Whole | Grade::Abbreviated), false, _) => Fit::Named,
+                    (Some(Grade::Whole), true, _) => Fit::Likely,
+                    (Some(_), false, true) => Fit::Likely,
+                    // Where the ledger has a column for parties, a memo without one names nobody.
+                    (_, _, false) if self.ledger_has_parties => Fit::Silent,
+                    (_, _, true) if bank_is_certain => Fit::Contradicted,
+                    _ => Fit::Likely,
+                }
+            }
+        }
+    }
+
+    /// Whether this is surely somebody's name, and not just unfamiliar words.
+    pub fn is_certain(&self, named: &Named) -> bool {
+        named.parties().iter().any(|party| self.directory.party(*party).certain)
+    }
+
+    pub fn names_somebody(&self, line: &Line) -> bool {
+        self.is_certain(&line.named) || line.named == Named::Stranger { firm: true }
+    }
+
+    /// Also true of unfamiliar words that stand where this bank puts names.
+    pub fn may_name_somebody(&self, line: &Line) -> bool {
+        let in_a_names_place =
+            line.is_bank() && line.named != Named::Nobody && self.naming_wordings.contains(&line.wording);
+        in_a_names_place || self.names_somebody(line)
+    }
+
+    /// A charge or interest of the bank's own, unlike `HALL & CO LEGAL FEES`.
+    pub fn is_banks_own(&self, line: &Line) -> bool {
+        line.nature.is_the_banks_own() && (!self.names_somebody(line) || self.names_a_bank(line))
+    }
+
+    fn names_a_bank(&self, line: &Line) -> bool {
+        let names = line.named.parties().iter().map(|party| &self.directory.party(*party).words);
+        names
+            .flat_map(|name| name.iter())
+            .any(|(word, _)| word.starts_with(b"BAN") && word.len() <= 6 || word.ends_with(b"BANK"))
+    }
+
+    /// Whether a ledger line is a numbered cheque that the company wrote.
+    pub fn is_cheque(&self, ledger: &Line) -> bool {
+        let in_a_book = |number: u64| {
+            let near = number.saturating_sub(CHEQUE_BOOK)..number + CHEQUE_BOOK;
+            self.cheques_paid.range(near).next().is_some()
+        };
+        ledger.amount.is_negative() && ledger.number.is_some_and(|it| ledger.nature == Nature::Cheque || in_a_book(it))
+    }
+}

@@ -1,0 +1,76 @@
+//! Booked twice, banked once.
+
+use books::business_days_between;
+use books::event::Side;
+use rustc_hash::FxHashMap;
+
+use super::{Claims, Exception, cite};
+use crate::Standing;
+use crate::bank::drafts::Offset;
+use crate::bank::line::Line;
+use crate::bank::pool::{At, Pool};
+
+/// Two lines with one reference this close together are one payment, unless the reference recurs.
+const SAME_PAYMENT_DAYS: i32 = 14;
+/// Without any reference, they must be closer still.
+const SAME_BOOKING_DAYS: i32 = 3;
+/// How many look-alikes one line is compared with.
+const MOST_TRIED: usize = 32;
+
+pub fn find(claims: &mut Claims) {
+    let pool = &*claims.pool;
+    let key = |line: &Line| (line.account, line.amount, line.own_reference(), line.named.parties().first().copied());
+    let open = pool.open().filter(|(_, line)| !line.is_bank() && !line.early);
+    let mut banked: FxHashMap<_, Vec<At>> = open.clone().map(|(_, line)| (key(line), Vec::new())).collect();
+    for (at, line) in pool.recent().filter(|(_, line)| !line.is_bank()) {
+        if let Some(lines) = banked.get_mut(&key(line)).filter(|_| pool.partners(at, Side::Bank).next().is_some()) {
+            lines.push(at);
+        }
+    }
+    let found = open.filter_map(|(at, line)| {
+        let duplicate = |explanation, supporting| Exception {
+            supporting,
+            remedy: "Approve the reversal, or void the second entry in the ledger.".into(),
+            offset: Offset::Original(at),
+            standing: Standing::Doubtful,
+            ..Exception::new(pool, "duplicate_entry", &[at], explanation)
+        };
+        if pool.books.ledger[line.row as usize].marker().is_some() {
+            let explanation = "came from tieout, but its item has changed or was also corrected by hand";
+            return Some(duplicate(format!("{} {explanation}.", cite(pool, at)), Vec::new()));
+        }
+        let alike = &banked[&key(line)];
+        let first = *alike
+            .iter()
+            .rev()
+            .take(MOST_TRIED)
+            .find(|first| repeats(pool, line, pool.line(**first), alike.len() > 1))?;
+        let bank = pool.partners(first, Side::Bank).next()?;
+        let explanation = format!(
+            "{} repeats {} for {}, and the bank shows it once, as {}.",
+            cite(pool, at),
+            cite(pool, first),
+            line.amount.abs(),
+            pool.id(bank)
+        );
+        Some(duplicate(explanation, vec![first, bank]))
+    });
+    for exception in found.collect::<Vec<_>>() {
+        if !claims.pool.holds_declined(&[exception.lines.as_slice(), &exception.supporting].concat()) {
+            claims.add(exception);
+        }
+    }
+}
+
+/// A second equal payment may simply be on its way, so weaker signs count only once it is overdue.
+fn repeats(pool: &Pool, line: &Line, first: &Line, recurs: bool) -> bool {
+    let apart = (line.day - first.day).abs();
+    let limit = pool.books.settings.policy.stale_deposit_business_days;
+    let overdue = business_days_between(line.date, pool.period.last_day()) > limit;
+    let memo = |line: &Line| &pool.books.ledger[line.row as usize].memo;
+    if line.has_own_reference {
+        pool.is_cheque(line) || apart <= SAME_PAYMENT_DAYS && (!recurs || overdue) || overdue && !recurs
+    } else {
+        overdue && apart <= SAME_BOOKING_DAYS && memo(line) == memo(first)
+    }
+}

@@ -1,0 +1,176 @@
+//! How well a bank's rendering of a name fits the name in the books.
+//!
+//! Banks cut names short, drop vowels and letters, and run words together, but they keep the order of the letters.
+
+use super::text::{Class, Words};
+
+/// Higher is better. It ranks the parties that one text might name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Likeness {
+    pub grade: Grade,
+    /// Letters of the text that the name accounts for.
+    pub letters: u16,
+    /// Consonants of the name that the text leaves out, negated.
+    complete: i16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    /// Initials, or one word in common.
+    Faint,
+    /// The first word alone, of a name that has more.
+    FirstWord,
+    Abbreviated,
+    Whole,
+}
+
+pub fn is_consonant(letter: &u8) -> bool {
+    !matches!(letter, b'A' | b'E' | b'I' | b'O' | b'U')
+}
+
+/// A place in a name: a word and a letter in it.
+#[derive(Clone, Copy, Default)]
+struct Cursor {
+    word: usize,
+    letter: usize,
+    /// Consonants passed over in the first word, and in all.
+    skipped_first: u16,
+    skipped: u16,
+}
+
+impl Cursor {
+    fn skip(&mut self, letters: &[u8]) {
+        let consonants = letters.iter().filter(|letter| is_consonant(letter)).count() as u16;
+        self.skipped += consonants;
+        self.skipped_first += if self.word == 0 { consonants } else { 0 };
+    }
+
+    /// Moves past `letter`: within this word, or as the first sound of the next.
+    fn advance(mut self, name: &Words, letter: u8, begins_word: bool) -> Option<Self> {
+        let rest = &name.word(self.word)[self.letter..];
+        let next =
+            (self.word + 1 < name.len() && self.letter > 0).then(|| sound(name.word(self.word + 1), letter)).flatten();
+        let here = if self.letter == 0 { sound(rest, letter) } else { rest.iter().position(|it| *it == letter) };
+        let cheap = |at: &usize| !rest[..*at].iter().any(is_consonant);
+        match (here, next) {
+            (Some(at), _) if next.is_none() || !begins_word && cheap(&at) => {
+                self.skip(&rest[..at]);
+                self.letter += at + 1;
+            }
+            (_, Some(at)) => {
+                self.skip(rest);
+                (self.word, self.letter) = (self.word + 1, at + 1);
+            }
+            // Ü written as UE.
+            _ if letter == b'E' && self.letter > 0 && b"AOU".contains(&name.word(self.word)[self.letter - 1]) => {}
+            _ => return None,
+        }
+        Some(self)
+    }
+}
+
+/// Where `letter` stands if it begins `word`, leading vowels aside.
+fn sound(word: &[u8], letter: u8) -> Option<usize> {
+    let at = word.iter().position(|it| *it == letter || is_consonant(it))?;
+    (word[at] == letter).then_some(at)
+}
+
+/// How well the words of `text`, from word `start` on, spell `name`, and how many words that takes.
+pub fn likeness(text: &Words, start: usize, name: &Words) -> Option<(Likeness, usize)> {
+    let (mut cursor, mut letters, mut end) = (Cursor::default(), 0, start);
+    while end < text.len() && name.len() > 0 {
+        let word = text.word(end);
+        let spell = |word: &[u8]| {
+            word.iter().enumerate().try_fold(cursor, |cursor, (at, letter)| cursor.advance(name, *letter, at == 0))
+        };
+        let without_form = || LEGAL_ENDINGS.iter().find_map(|form| spell(word.strip_suffix(form.as_bytes())?));
+        match spell(word).or_else(without_form) {
+            // A bank's own word can be found inside a long name by chance.
+            Some(next) if end == start || text.class(end) == Class::Name || next.skipped == cursor.skipped => {
+                (cursor, letters) = (next, letters + word.len() as u16);
+            }
+            _ if end > start && matches!(word, b"AND" | b"OF" | b"THE" | b"UND" | b"ET") => {}
+            _ => break,
+        }
+        end += 1;
+    }
+    let grade = grade(name, cursor, letters)?;
+    let unspoken = name.letters_from(cursor.word)[cursor.letter..].iter().filter(|it| is_consonant(it)).count();
+    Some((Likeness { grade, letters, complete: -((cursor.skipped as usize + unspoken) as i16) }, end - start))
+}
+
+/// Legal forms as they stand at the end of a name with its spaces taken out.
+const LEGAL_ENDINGS: [&str; 9] = ["INC", "LTD", "LLC", "CORP", "CO", "GMBH", "PLC", "PTYLTD", "LIMITED"];
+
+fn grade(name: &Words, cursor: Cursor, letters: u16) -> Option<Grade> {
+    if letters < 2 {
+        return None;
+    }
+    let first_unspoken = if cursor.word == 0 { &name.word(0)[cursor.letter..] } else { &[] };
+    let first_left = first_unspoken.iter().filter(|it| is_consonant(it)).count() as u16;
+    let first_consonants = name.word(0).iter().filter(|it| is_consonant(it)).count() as u16;
+    let first_whole = cursor.skipped_first + first_left == 0;
+    let exact = cursor.word == 0 && usize::from(letters) == name.word(0).len();
+    let cut_short = cursor.skipped == 0 && letters >= 8;
+    Some(match (cursor.word, name.len()) {
+        (0, 1) if exact || first_whole && letters >= 4 || cut_short => Grade::Whole,
+        (0, _) if first_whole && letters >= 4 || cut_short => Grade::FirstWord,
+        (0, _) if cursor.skipped == 0 && letters >= 5 => Grade::Faint,
+        (0, _) => return None,
+        _ if first_whole && letters >= 4 => Grade::Whole,
+        _ if letters >= 6 && (first_consonants - cursor.skipped_first) * 5 >= first_consonants * 2 => {
+            Grade::Abbreviated
+        }
+        _ if cursor.word + 1 == name.len() => Grade::Faint,
+        _ => return None,
+    })
+}
+
+/// The best that `name` does anywhere in `text`, allowing for words in another order and for a slip of one letter.
+pub fn best_grade(text: &Words, name: &Words) -> Option<Grade> {
+    let spelled = (0..text.len()).filter_map(|start| likeness(text, start, name)).map(|(it, _)| it.grade).max();
+    let alike = |a: &[u8], b: &[u8]| a == b || a.len() >= 6 && strsim::generic_damerau_levenshtein(a, b) <= 1;
+    let found = |word: &[u8]| text.unknown().any(|it| alike(it, word));
+    let wanted = name.unknown().count();
+    let shared = match name.unknown().filter(|word| found(word)).count() {
+        count if count == wanted && count >= 2 => Some(Grade::Abbreviated),
+        _ => name
+            .unknown()
+            .take(if wanted == 2 { 1 } else { 2 })
+            .any(|it| it.len() >= 4 && found(it))
+            .then_some(Grade::Faint),
+    };
+    spelled.max(shared)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn grade(text: &str, name: &str) -> Option<Grade> {
+        best_grade(&Words::of(text), &Words::of(name))
+    }
+
+    #[test]
+    fn mangled_names_are_recognised() {
+        for (text, name) in [
+            ("ONLINE PMT TECHSOLNS INC CONF#780589", "Tech Solutions"),
+            ("BACS HRBRVW ENGINEERING", "Harbourview Engineering"),
+            ("FPI HARBOURVIEW ENGI REF 1", "Harbourview Engineering"),
+            ("HARBOURVIEWENGLTD", "Harbourview Engineering"),
+            ("AMZN MKTP", "Amazon"),
+            ("SEPA MUELLER BAU", "Müller Bau"),
+            ("PIKE AND SONS", "Pike & Sons"),
+        ] {
+            assert_eq!(grade(text, name), Some(Grade::Whole), "{text}");
+        }
+        assert_eq!(grade("NATL GRID", "National Grid"), Some(Grade::Abbreviated));
+        assert_eq!(grade("OKAFOR, MIRIAM", "Miriam Okafor"), Some(Grade::Abbreviated));
+    }
+
+    #[test]
+    fn a_shared_trade_is_not_a_likeness() {
+        assert_eq!(grade("ACH DEBIT LARKSPUR LOGISTICS", "Harbourview Logistics"), None);
+        assert_eq!(grade("DEPOSIT", "Deepwater Positioning"), None);
+    }
+}

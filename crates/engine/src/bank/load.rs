@@ -1,0 +1,118 @@
+//! Brings each month's lines into the pool.
+
+use std::collections::BTreeMap;
+
+use books::{Money, Period, day_number};
+use rayon::prelude::*;
+
+use super::line::{Line, Nature};
+use super::opening::Opening;
+use super::parties::Named;
+use super::pool::{At, FAR, Pool, State};
+use crate::Record;
+
+/// A cash line: its record, its account's place and its amount in the account's currency.
+pub type CashRow = (Record, u32, Money);
+
+/// The rows of each month up to `last`. Ledger lines from before the first statement come with its month.
+pub fn by_month(pool: &Pool, openings: &[Opening], last: Period) -> BTreeMap<Period, Vec<CashRow>> {
+    let books = pool.books;
+    let mut months: BTreeMap<Period, Vec<CashRow>> = BTreeMap::new();
+    for (opening, account) in openings.iter().zip(0..).filter(|(opening, _)| opening.can_reconcile) {
+        let first = Period::of(opening.start);
+        for row in books.cash_accounts[account as usize].lines.clone() {
+            let line = &books.bank[row];
+            months.entry(Period::of(line.date)).or_default().push((Record::Bank(row as u32), account, line.amount));
+        }
+        let oldest = day_number(opening.start) - FAR.end();
+        for &(row, amount) in &opening.ledger {
+            let date = books.ledger[row as usize].date;
+            if date >= opening.start || day_number(date) >= oldest {
+                months.entry(Period::of(date).max(first)).or_default().push((Record::Ledger(row), account, amount));
+            }
+        }
+    }
+    months.retain(|period, _| *period <= last);
+    months
+}
+
+impl Pool<'_> {
+    pub fn load(&mut self, mut rows: Vec<CashRow>, openings: &[Opening]) {
+        let books = self.books;
+        // Ids settle ties, so that the order of a file's rows decides nothing.
+        rows.par_sort_unstable_by_key(|(record, ..)| match *record {
+            Record::Bank(row) => {
+                (books.bank[row as usize].date, 1, books.bank[row as usize].id.len(), &books.bank[row as usize].id)
+            }
+            Record::Ledger(row) => (
+                books.ledger[row as usize].date,
+                0,
+                books.ledger[row as usize].id.len(),
+                &books.ledger[row as usize].id,
+            ),
+            _ => unreachable!("only bank and ledger lines are matched"),
+        });
+        self.add_names(&rows);
+        let lines = rows.into_par_iter().map(|(record, account, amount)| {
+            let (mut line, words) = Line::new(books, record, account, amount);
+            line.early = !line.is_bank() && line.date < openings[account as usize].start;
+            line.named = match record {
+                Record::Ledger(row) if !books.ledger[row as usize].party.is_empty() => {
+                    self.directory.titled(&books.ledger[row as usize].party).map_or(Named::Nobody, Named::party)
+                }
+                _ => self.directory.resolve(&words),
+            };
+            line
+        });
+        let lines: Vec<Line> = lines.collect();
+        let first = self.lines.len();
+        self.month_starts.push(first as At);
+        // A line of nothing needs no counterpart.
+        self.states.extend(lines.iter().map(|line| if line.amount.is_zero() { State::Closed } else { State::Open }));
+        self.waiting.extend(first as At..(first + lines.len()) as At);
+        self.early.extend(lines.iter().zip(first as At..).filter(|(line, _)| line.early).map(|(_, at)| at));
+        let naming: Vec<_> =
+            lines.iter().filter(|it| it.is_bank() && self.is_certain(&it.named)).map(|it| it.wording).collect();
+        self.naming_wordings.extend(naming);
+        self.cheques_paid.extend(lines.iter().filter(|line| line.is_bank()).filter_map(|line| line.number));
+        if first == 0 {
+            self.lines = lines
+        } else {
+            self.lines.extend(lines)
+        }
+        (first..self.lines.len()).for_each(|at| self.read_accounts(at));
+    }
+
+    /// Parties first, and then the memos of lines without one, which may be all that a cash book has.
+    fn add_names(&mut self, rows: &[CashRow]) {
+        let books = self.books;
+        let ledger = rows.iter().filter_map(|(record, ..)| match record {
+            Record::Ledger(row) => Some(&books.ledger[*row as usize]),
+            _ => None,
+        });
+        let (named, unnamed): (Vec<_>, Vec<_>) = ledger.partition(|line| !line.party.is_empty());
+        self.ledger_has_parties |= !named.is_empty();
+        named.iter().for_each(|line| self.directory.add_title(&line.party));
+        self.directory.sort();
+        let memos = unnamed.par_iter().map(|line| super::text::Words::of(&line.memo));
+        let unfamiliar = memos.filter(|memo| matches!(self.directory.resolve(memo), Named::Stranger { .. }));
+        for memo in unfamiliar.collect::<Vec<_>>() {
+            self.directory.add_memo(&memo);
+        }
+        self.directory.sort();
+    }
+
+    /// A ledger line that names nobody is a charge or interest if that is the account on its other side.
+    fn read_accounts(&mut self, at: usize) {
+        let (line, roles) = (&self.lines[at], &self.books.settings.accounts);
+        if line.is_bank() || self.names_somebody(line) || roles.bank_fees.is_none() && roles.interest.is_none() {
+            return;
+        }
+        let other = self.other_account(at as At);
+        if other.is_some() && other == roles.bank_fees.as_ref() {
+            self.lines[at].nature = Nature::Fee;
+        } else if other.is_some() && other == roles.interest.as_ref() {
+            self.lines[at].nature = Nature::Interest;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Ledger lines that came from tieout's own entries.
+
+use books::{ItemId, Marker};
+use rustc_hash::FxHashMap;
+
+use super::exceptions::Exception;
+use super::pool::{At, Group, Pool, State};
+use super::rule::Rule;
+
+/// The marked lines that wait for their items.
+#[derive(Default)]
+pub struct Marked {
+    by_item: FxHashMap<ItemId, Group>,
+    /// Entries that were undone, until their reversals arrive.
+    undone: FxHashMap<(Marker, u32), Group>,
+}
+
+impl Marked {
+    /// Keeps the marked lines from `first` on out of the passes.
+    pub fn hold(&mut self, pool: &mut Pool, first: At) {
+        for at in (first..pool.lines.len() as At).filter(|_| !pool.books.marked_lines().is_empty()) {
+            let line = pool.line(at);
+            let is_open = !line.is_bank() && !line.early && pool.state(at) == State::Open;
+            let Some(marker) = is_open.then(|| pool.books.ledger[line.row as usize].marker()).flatten() else {
+                continue;
+            };
+            let key = (Marker { undoes: false, ..marker }, line.account);
+            pool.set(&[at], State::Held);
+            if marker.attempt >= pool.decisions.attempt(marker.item) {
+                self.by_item.entry(marker.item).or_default().push(at);
+                continue;
+            }
+            let lines = self.undone.entry(key).or_default();
+            lines.push(at);
+            if pool.gap(lines).is_zero() {
+                pool.join(&std::mem::take(lines), Rule::Void);
+            }
+        }
+    }
+
+    /// Closes each exception whose entry has come back, and returns those.
+    pub fn settle(&mut self, pool: &mut Pool, exceptions: &mut Vec<Exception>) -> Vec<Exception> {
+        let settles = |exception: &mut Exception| {
+            let Some(booked) = self.by_item.get(&exception.id) else { return false };
+            let (own, elsewhere): (Group, Group) = booked
+                .iter()
+                .copied()
+                .partition(|at| exception.lines.iter().any(|its| pool.line(*its).account == pool.line(*at).account));
+            let mut lines = [exception.lines.as_slice(), &own].concat();
+            if !pool.gaps(&lines).iter().all(|(_, gap)| gap.is_zero()) {
+                return false;
+            }
+            lines.sort_by_key(|at| pool.line(*at).account);
+            let by_account = lines.chunk_by(|a, b| pool.line(*a).account == pool.line(*b).account);
+            by_account
+                .map(Group::from_slice)
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|lines| pool.join(lines, Rule::OwnEntry));
+            self.by_item.insert(exception.id, elsewhere);
+            true
+        };
+        exceptions.extract_if(.., settles).collect()
+    }
+
+    /// Lets the lines that no item took join the others, and says whether there were any.
+    pub fn release(&mut self, pool: &mut Pool) -> bool {
+        let lines: Vec<At> = self.by_item.drain().flat_map(|(_, lines)| lines).collect();
+        pool.set(&lines, State::Open);
+        !lines.is_empty()
+    }
+}

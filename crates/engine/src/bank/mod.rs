@@ -1,0 +1,210 @@
+//! The bank reconciliation.
+//!
+//! Months form a chain: each one's lines join what is still open, [`passes`] match what they can prove, and
+//! [`exceptions`] name the rest. A month sees no row dated after it.
+
+mod balances;
+mod drafts;
+mod evidence;
+mod exceptions;
+mod likeness;
+mod line;
+mod load;
+mod marked;
+mod opening;
+mod parties;
+mod passes;
+mod pool;
+mod rule;
+mod subset;
+mod text;
+
+use books::event::Side;
+use books::{Part, Period, Text};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use balances::{Balances, COMPLETENESS};
+use exceptions::Exception;
+use marked::Marked;
+use opening::Opening;
+use passes::by_hand::ByHand;
+use pool::{At, Pool, State};
+pub use rule::{Match, Rule};
+
+use crate::{Context, Control, Finding, Outcome, Record, Standing, gate};
+
+pub static CONTROL: Control = Control { name: "bank", label: "BANK-01", needs: &[Part::Bank, Part::Ledger] };
+
+#[derive(Debug, Default)]
+pub struct Reconciliation {
+    /// Every match since the first statement, in the order made.
+    pub matches: Vec<Match>,
+    /// How many of them were made before this month.
+    pub earlier_matches: usize,
+    pub balances: Vec<Balances>,
+    pub notices: Vec<String>,
+}
+
+impl Reconciliation {
+    pub fn holding(&self, record: Record) -> Option<&Match> {
+        self.matches.iter().find(|made| made.records().any(|line| line == record))
+    }
+}
+
+pub fn reconcile(context: Context) -> (Reconciliation, Outcome) {
+    let (mut reconciliation, mut gaps) = (Reconciliation::default(), Vec::new());
+    let matching = Outcome::of(&CONTROL, context.books, || {
+        let openings: Vec<_> =
+            context.books.cash_accounts.par_iter().map(|it| Opening::of(context.books, it)).collect();
+        let mut chain = Chain::new(context, &openings);
+        let mut months = load::by_month(&chain.pool, &openings, context.period);
+        let first = months.keys().next().copied().unwrap_or(context.period);
+        first
+            .through(context.period)
+            .for_each(|month| chain.close_month(month, months.remove(&month).unwrap_or_default()));
+
+        let pool = &chain.pool;
+        reconciliation
+            .balances
+            .extend(openings.iter().zip(0..).map(|(it, place)| balances::of_account(pool, place, it, &mut gaps)));
+        reconciliation.balances.extend(balances::without_statements(context.books, context.period, &mut gaps));
+        reconciliation.matches = pool.matches.par_iter().map(|made| pool.to_match(made)).collect();
+        reconciliation.earlier_matches = chain.earlier_matches;
+        reconciliation.notices = chain.by_hand.withdrawn.clone();
+        Ok(chain.findings())
+    });
+    (reconciliation, [matching, Outcome::of(&COMPLETENESS, context.books, || Ok(gaps))].into_iter().collect())
+}
+
+struct Chain<'a> {
+    pool: Pool<'a>,
+    openings: &'a [Opening],
+    by_hand: ByHand<'a>,
+    marked: Marked,
+    /// The exceptions at the end of the month reached.
+    open: Vec<Exception>,
+    /// Those that were put right in it.
+    settled: Vec<Exception>,
+    earlier_matches: usize,
+}
+
+impl<'a> Chain<'a> {
+    fn new(Context { books, decisions, period }: Context<'a>, openings: &'a [Opening]) -> Self {
+        let mut pool = Pool::new(books, decisions, period);
+        let by_hand = ByHand::new(&mut pool, period);
+        Self {
+            pool,
+            openings,
+            by_hand,
+            marked: Marked::default(),
+            open: Vec::new(),
+            settled: Vec::new(),
+            earlier_matches: 0,
+        }
+    }
+
+    fn close_month(&mut self, month: Period, rows: Vec<load::CashRow>) {
+        let earlier = self.carry_forward();
+        let pool = &mut self.pool;
+        let first = pool.lines.len() as At;
+        (pool.period, self.earlier_matches) = (month, pool.matches.len());
+        pool.load(rows, self.openings);
+        self.by_hand.apply(pool, first);
+        self.marked.hold(pool, first);
+
+        self.match_and_name(&earlier);
+        self.settled = self.marked.settle(&mut self.pool, &mut self.open);
+        if self.marked.release(&mut self.pool) {
+            self.reopen();
+            self.match_and_name(&earlier);
+        }
+        let seen: FxHashSet<_> = self.settled.iter().chain(&self.open).map(|exception| exception.id).collect();
+        let is_matched = |at: &At| matches!(self.pool.state(*at), State::Matched(_));
+        let corrected = earlier
+            .into_iter()
+            .filter(|it| it.awaits_correction() && !seen.contains(&it.id) && it.lines.iter().all(is_matched));
+        self.settled.extend(corrected.collect::<Vec<_>>());
+    }
+
+    /// Reopens last month's items for the new month's lines to meet. A bounce that cleared itself is done with.
+    fn carry_forward(&mut self) -> Vec<Exception> {
+        let mut earlier = self.reopen();
+        let Pool { books, decisions, .. } = self.pool;
+        let is_done = |it: &mut Exception| {
+            it.kind == exceptions::BOUNCED_UNBOOKED
+                && gate::clears_without_entry(books, decisions, &self.pool.finding(it))
+        };
+        let done: Vec<_> = earlier.extract_if(.., is_done).collect();
+        done.iter().for_each(|exception| self.pool.set(&exception.lines, State::Closed));
+        earlier
+    }
+
+    fn reopen(&mut self) -> Vec<Exception> {
+        let claimed = self.open.iter().flat_map(|it| &it.lines).filter(|at| self.pool.state(**at) == State::Claimed);
+        self.pool.set(&claimed.copied().collect::<Vec<_>>(), State::Open);
+        self.pool.cut_short.clear();
+        self.pool.likely_sums.clear();
+        std::mem::take(&mut self.open)
+    }
+
+    fn match_and_name(&mut self, earlier: &[Exception]) {
+        let pool = &mut self.pool;
+        // Most lines from before the first statement cleared long ago. They take part last, and only while the
+        // opening balances disagree.
+        pool.admits_early.fill(false);
+        passes::run(pool, passes::NEAR);
+        let disagrees = |(opening, account)| pool.opening_left(account, opening).is_none_or(|left| !left.is_zero());
+        pool.admits_early = self.openings.iter().zip(0..).map(disagrees).collect();
+        if pool.early.iter().any(|at| pool.is_open(*at)) {
+            passes::run(pool, passes::NEAR);
+        }
+        passes::corrections::of_earlier_items(pool, earlier);
+        passes::run(pool, passes::FAR);
+        for (opening, account) in self.openings.iter().zip(0..) {
+            pool.explain_opening(account, opening);
+            pool.admits_early[account as usize] &=
+                pool.opening_left(account, opening).is_none_or(|left| !left.is_zero());
+        }
+        self.open = exceptions::name(pool, &self.by_hand.uneven(pool));
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let pool = &self.pool;
+        let settle = |finding: Finding, how: String| Finding {
+            standing: Standing::Settled(how),
+            entries: Vec::new(),
+            bank: None,
+            ..finding
+        };
+        let corrected = self.settled.iter().map(|exception| {
+            let by = pool.partners(exception.lines[0], Side::Ledger).filter(|at| !exception.lines.contains(at));
+            let ids: Vec<&str> = by.take(3).map(|at| pool.id(at).as_str()).collect();
+            let how = if ids.is_empty() {
+                "Cleared by the bank.".into()
+            } else {
+                format!("Corrected in the ledger by {}.", ids.join(", "))
+            };
+            settle(pool.finding(exception), how)
+        });
+        let confirmed = self
+            .by_hand
+            .matches
+            .iter()
+            .filter(|(made, lines)| made.period == pool.period && lines.len() == made.lines.len());
+        let confirmed = confirmed.filter(|(_, lines)| pool.gap(lines).is_zero()).filter_map(|(made, lines)| {
+            let first = pool.line(lines[0]);
+            let ids: Vec<Text> = lines.iter().map(|at| pool.id(*at).clone()).collect();
+            let finding = Finding {
+                id: made.item?,
+                records: pool.records(lines),
+                explanation: format!("{} are one payment.", ids.join(", ")),
+                ..Finding::new(&CONTROL, "possible_match", "", first.date, first.amount)
+            };
+            Some(settle(finding, format!("Confirmed by {}.", made.by)))
+        });
+        let mut findings: Vec<_> = self.open.par_iter().map(|exception| pool.finding(exception)).collect();
+        findings.extend(corrected.chain(confirmed));
+        findings
+    }
+}

@@ -1,0 +1,162 @@
+//! Lines and batches of equal amount where nothing else could be meant.
+
+use super::pairs::oldest_first;
+use super::units::{self, Unit};
+use crate::bank::evidence::Fit;
+use crate::bank::line::{Line, Nature};
+use crate::bank::pool::{At, FAR, Group, NEAR, Pool, USUAL, Window, days_opposite};
+use crate::bank::rule::Rule;
+
+/// With more ledger lines of one amount than this near a bank line, the amount proves nothing and they are not compared.
+pub const MOST_RIVALS: usize = 48;
+/// A cheque can wait this long to be paid in.
+const CHEQUE_WINDOW: Window = 0..=180;
+
+pub fn lines_and_batches(pool: &mut Pool) {
+    for window in [USUAL, NEAR] {
+        let found = unique(pool, units::lines_and_batches(pool), &window, |_, _, _| true);
+        offer(pool, found);
+    }
+}
+
+pub fn daily_batches(pool: &mut Pool) {
+    let found = unique(pool, units::lines_batches_and_days(pool), &NEAR, |_, _, _| true);
+    offer(pool, found);
+}
+
+/// Lines with one reference may still have been banked one by one, or one of them booked twice.
+pub fn parts_of_batches(pool: &mut Pool) {
+    let singles = pool.open().filter(|(_, line)| line.is_bank() || line.nature != Nature::Fee);
+    let found = unique(pool, singles.map(|(at, _)| Unit::single(pool, at)).collect(), &USUAL, |_, _, _| true);
+    offer(pool, found);
+}
+
+pub fn far_apart(pool: &mut Pool) {
+    let found = unique(pool, units::lines_and_batches(pool), &FAR, |bank, ledger, fit| {
+        let slow_cheque = bank.nature == Nature::Cheque && bank.amount.is_negative();
+        let known_party = bank.named.shared_with(&ledger.named).is_some(); // the pass by party has judged these
+        !ledger.early
+            && (fit >= Fit::Named && !known_party || slow_cheque && CHEQUE_WINDOW.contains(&(bank.day - ledger.day)))
+    });
+    offer(pool, found);
+}
+
+fn offer(pool: &mut Pool, found: Vec<(Group, Rule)>) {
+    found.into_iter().for_each(|(lines, rule)| _ = pool.offer(&lines, rule));
+}
+
+/// A bank unit and a ledger unit of equal amount, by their places in their lists.
+pub struct Edge {
+    pub bank: usize,
+    pub ledger: usize,
+    pub fit: Fit,
+}
+
+/// Calls `visit` for each amount that both sides have, with its bank units, its ledger units and the pairs within
+/// `window` that nothing contradicts. The flag says whether every pair was looked at.
+pub fn each_amount(
+    pool: &Pool,
+    mut units: Vec<Unit>,
+    window: &Window,
+    mut visit: impl FnMut(&[Unit], &[Unit], &[Edge], bool),
+) {
+    units.sort_unstable_by_key(|unit| {
+        (
+            unit.line.account,
+            unit.line.amount.minor(),
+            unit.line.side,
+            unit.line.day,
+            unit.members[0],
+            unit.members.len(),
+        )
+    });
+    for same in units.chunk_by(|a, b| (a.line.account, a.line.amount) == (b.line.account, b.line.amount)) {
+        let (bank, ledger) = same.split_at(same.partition_point(|unit| unit.line.is_bank()));
+        let (mut edges, mut complete) = (Vec::new(), true);
+        for (at, unit) in bank.iter().enumerate() {
+            let days = days_opposite(&unit.line, window);
+            let from = ledger.partition_point(|other| other.line.day < *days.start());
+            let to = ledger.partition_point(|other| other.line.day <= *days.end());
+            complete &= to - from <= MOST_RIVALS;
+            let near =
+                (from..to.min(from + MOST_RIVALS)).map(|other| (other, pool.fit(&unit.line, &ledger[other].line)));
+            edges.extend(near.filter(|(_, fit)| *fit > Fit::Contradicted).map(|(ledger, fit)| Edge {
+                bank: at,
+                ledger,
+                fit,
+            }));
+        }
+        if !edges.is_empty() {
+            visit(bank, ledger, &edges, complete);
+        }
+    }
+}
+
+/// The pairs in which each is the other's one best fit. A silent pair must have no rival at all.
+fn unique(
+    pool: &Pool,
+    units: Vec<Unit>,
+    window: &Window,
+    allowed: impl Fn(&Line, &Line, Fit) -> bool,
+) -> Vec<(Group, Rule)> {
+    let mut found = Vec::new();
+    each_amount(pool, units, window, |bank, ledger, edges, complete| {
+        let before = found.len();
+        let mut rivals = (vec![[0_u32; 5]; bank.len()], vec![[0_u32; 5]; ledger.len()]);
+        for edge in edges {
+            rivals.0[edge.bank][edge.fit as usize] += 1;
+            rivals.1[edge.ledger][edge.fit as usize] += 1;
+        }
+        for edge in edges.iter().filter(|edge| complete && edge.fit >= Fit::Silent) {
+            let (a, b) = (&bank[edge.bank], &ledger[edge.ledger]);
+            let counted = if edge.fit == Fit::Silent { Fit::Likely } else { edge.fit } as usize;
+            let alone = |fits: &[u32; 5]| fits[counted..].iter().sum::<u32>() == 1;
+            if alone(&rivals.0[edge.bank]) && alone(&rivals.1[edge.ledger]) && allowed(&a.line, &b.line, edge.fit) {
+                found.push((a.members.iter().chain(&b.members).copied().collect(), rule(pool, a, b, edge.fit)));
+            }
+        }
+        if found.len() == before {
+            found.extend(twins(pool, bank, ledger, window, &allowed));
+        }
+    });
+    found
+}
+
+/// Lines that are alike in all but their dates are interchangeable, if none is left over or the spare ones share a day.
+fn twins(
+    pool: &Pool,
+    bank: &[Unit],
+    ledger: &[Unit],
+    window: &Window,
+    allowed: impl Fn(&Line, &Line, Fit) -> bool,
+) -> Vec<(Group, Rule)> {
+    let alike = |units: &[Unit]| {
+        let traits = |unit: &Unit| (unit.line.named.clone(), unit.line.stem, unit.line.kind);
+        units.iter().all(|unit| !unit.is_batch() && traits(unit) == traits(&units[0]))
+    };
+    let longer = if bank.len() > ledger.len() { bank } else { ledger };
+    let one_day = longer.iter().all(|unit| unit.line.day == longer[0].line.day);
+    if !alike(bank) || !alike(ledger) || !(bank.len() == ledger.len() || one_day || pool.is_banks_own(&bank[0].line)) {
+        return Vec::new();
+    }
+    let mut lines: Vec<At> = bank.iter().chain(ledger).map(|unit| unit.members[0]).collect();
+    lines.sort_unstable();
+    let fits = |bank: &Line, ledger: &Line| {
+        Some(pool.fit(bank, ledger)).is_some_and(|fit| fit >= Fit::Silent && allowed(bank, ledger, fit))
+    };
+    let pairs = oldest_first(pool, &lines, std::slice::from_ref(window), fits);
+    pairs.into_iter().map(|(bank, ledger)| (Group::from_slice(&[bank, ledger]), Rule::Twins)).collect()
+}
+
+fn rule(pool: &Pool, bank: &Unit, ledger: &Unit, fit: Fit) -> Rule {
+    let is_transfer = || pool.other_account(ledger.members[0]).is_some_and(|code| pool.is_cash(code));
+    match fit {
+        _ if pool.has_deductions(&ledger.members) => Rule::NetOfFees,
+        _ if bank.is_batch() || ledger.is_batch() => Rule::Batch,
+        Fit::Referenced => Rule::SharedReference,
+        Fit::Named if pool.is_banks_own(&bank.line) => Rule::BankCharge,
+        Fit::Named => Rule::SameParty,
+        _ if bank.line.nature == Nature::Transfer && is_transfer() => Rule::Transfer,
+        _ => Rule::UniqueAmount,
+    }
+}

@@ -1,0 +1,69 @@
+//! Learns what the bank's unfamiliar wording means from the company's own lines.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::amounts::each_amount;
+use super::units;
+use crate::bank::line::Line;
+use crate::bank::parties::Named;
+use crate::bank::pool::{Pool, USUAL};
+use crate::bank::rule::Rule;
+
+/// Equal amounts can be chance. This many different ones, each with a single counterpart, are not.
+const COINCIDENCES: usize = 3;
+
+#[derive(Default)]
+struct Seen {
+    parties: FxHashSet<Named>,
+    amounts: FxHashSet<i128>,
+    /// Tied to its counterpart by a person, or by a reference.
+    confirmed: bool,
+    referenced: usize,
+}
+
+/// Wording that always stands opposite one party is that party's name. Wording that stands opposite many, as
+/// `BRANCH LODGEMENT` does, names nobody.
+pub fn learn_wording(pool: &mut Pool) {
+    let unfamiliar = |line: &Line| line.is_bank() && line.stem != 0 && !pool.is_certain(&line.named);
+    let mut seen: FxHashMap<u64, Seen> =
+        pool.open().filter(|(_, it)| unfamiliar(it)).map(|(_, it)| (it.stem, Seen::default())).collect();
+    if seen.is_empty() {
+        return;
+    }
+    for (lines, rule) in &pool.matches {
+        let (first, last) = (pool.line(lines[0]), pool.line(lines[lines.len() - 1]));
+        let Some(seen) = seen.get_mut(&if first.is_bank() { first } else { last }.stem) else { continue };
+        let ledger = lines.iter().map(|at| pool.line(*at)).filter(|line| !line.is_bank());
+        seen.parties.extend(ledger.map(|line| line.named.clone()));
+        seen.amounts.insert(first.amount.minor());
+        seen.confirmed |= *rule == Rule::ByHand;
+        seen.referenced += usize::from(*rule == Rule::SharedReference);
+    }
+    let amounts: FxHashSet<_> = pool.open().filter(|(_, line)| unfamiliar(line)).map(|(_, line)| line.amount).collect();
+    let mut all = units::lines_and_batches(pool);
+    all.retain(|unit| amounts.contains(&unit.line.amount));
+    each_amount(pool, all, &USUAL, |bank, ledger, _, _| {
+        if let ([bank], [ledger]) = (bank, ledger)
+            && let Some(seen) = seen.get_mut(&bank.line.stem)
+        {
+            seen.parties.insert(ledger.line.named.clone());
+            seen.amounts.insert(bank.line.amount.minor());
+        }
+    });
+    for (stem, seen) in seen {
+        let enough = seen.confirmed || seen.referenced >= 2 || seen.amounts.len() >= COINCIDENCES;
+        match Vec::from_iter(seen.parties).as_slice() {
+            [party @ Named::Known(_)] if enough => pool.learned.insert(stem, party.clone()),
+            many if many.len() >= COINCIDENCES || enough && many.contains(&Named::Several) => {
+                pool.learned.insert(stem, Named::Nobody)
+            }
+            _ => pool.learned.remove(&stem),
+        };
+    }
+    let taught: Vec<_> = pool
+        .open()
+        .filter(|(_, it)| it.is_bank() && !pool.is_certain(&it.named))
+        .filter_map(|(at, it)| Some((at, pool.learned.get(&it.stem)?.clone())))
+        .collect();
+    taught.into_iter().for_each(|(at, named)| pool.lines[at as usize].named = named);
+}

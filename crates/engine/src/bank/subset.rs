@@ -1,0 +1,64 @@
+//! The bounded search for lines that add up.
+
+use books::Money;
+
+use super::pool::{At, Group, Pool};
+
+/// The most lines that one search takes. Their 4,096 subsets hit a given sum by chance well under once in a hundred.
+pub const MOST_LINES: usize = 12;
+/// Enough ways to show that a search is ambiguous and to give a person a choice.
+const MOST_WAYS: usize = 4;
+
+/// The smallest sets of `lines` whose gaps add up to `target`. A set that merely extends another is left out.
+pub fn reaching(pool: &Pool, lines: &[At], target: Money) -> Vec<Group> {
+    let gaps: Vec<i128> = lines.iter().map(|at| pool.line(*at).gap().minor()).collect();
+    let members =
+        |mask: u32| lines.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 1).map(|(_, at)| *at).collect();
+    masks(&gaps, target.minor()).into_iter().map(members).collect()
+}
+
+fn masks(values: &[i128], target: i128) -> Vec<u32> {
+    assert!(values.len() <= MOST_LINES, "the caller bounds the search");
+    let (mut found, mut sum) = (Vec::new(), 0);
+    // In Gray code each step adds or removes one value.
+    for step in 1..1_u32 << values.len() {
+        let (mask, bit) = (step ^ (step >> 1), step.trailing_zeros());
+        sum += if mask >> bit & 1 == 1 { values[bit as usize] } else { -values[bit as usize] };
+        if sum == target {
+            found.push(mask);
+        }
+    }
+    found.sort_unstable_by_key(|mask| (mask.count_ones(), *mask));
+    let mut smallest: Vec<u32> = Vec::new();
+    for mask in found {
+        if smallest.len() < MOST_WAYS && smallest.iter().all(|kept| kept & mask != *kept) {
+            smallest.push(mask);
+        }
+    }
+    smallest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_finds_what_brute_force_finds() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let values: Vec<i128> = (0..rng.usize(1..9)).map(|_| rng.i128(-20..40)).collect();
+            let target = rng.i128(1..60);
+            let sum =
+                |mask: u32| (0..values.len()).filter(|bit| mask >> bit & 1 == 1).map(|bit| values[bit]).sum::<i128>();
+            let found = masks(&values, target);
+            assert!(found.iter().all(|mask| sum(*mask) == target));
+            assert_eq!(found.is_empty(), (1..1 << values.len()).all(|mask| sum(mask) != target));
+        }
+    }
+
+    #[test]
+    fn two_ways_are_both_reported_and_a_padded_way_is_not() {
+        assert_eq!(masks(&[1, 4, 2, 3], 5), [0b0011, 0b1100]);
+        assert_eq!(masks(&[5, 7, -7], 5), [0b001]);
+    }
+}

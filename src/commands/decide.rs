@@ -1,0 +1,155 @@
+//! `tieout approve`, `reject`, `undo` and `rules`
+
+use app::{Company, Decided, Edit};
+use books::{Decimal, ItemId, Text};
+use serde_json::json;
+
+use super::{Folder, Month, Person};
+use crate::{Terminal, show};
+
+/// What the three verbs share.
+#[derive(clap::Args)]
+struct Decision {
+    #[command(flatten)]
+    folder: Folder,
+    #[command(flatten)]
+    person: Person,
+    #[command(flatten)]
+    month: Month,
+    /// A reason, for the log
+    #[arg(long, default_value = "", hide_default_value = true)]
+    note: String,
+}
+
+impl Decision {
+    fn report(&self, company: &mut Company, decided: &[Decided], terminal: &Terminal) -> app::Result<()> {
+        let close = company.result(company.period(decided.first().map(|it| it.period).or(self.month.period))?)?;
+        terminal.print(&json!({ "decided": decided, "statements": close.statements }), || {
+            let lines: String = decided.iter().map(|it| format!("{} {}\n", it.item, it.outcome)).collect();
+            format!("{lines}\n{}\n{}", show::differences(&close), show::next_steps(&close, &self.folder.typed()))
+        })
+    }
+}
+
+/// Approve items, with their drafts or with an entry of your own
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tieout approve books 7KQ2M9XD 3F8A01ZC --as Ada
+  tieout approve books --all --as Ada
+  tieout approve books 7KQ2M9XD --account 6410 --remember --as Ada
+  tieout approve books 7KQ2M9XD --line 6410=20.00 --line 2200=5.00 --line 1000=-25.00 --as Ada")]
+pub struct Approve {
+    #[command(flatten)]
+    decision: Decision,
+    #[arg(value_name = "ITEM", required_unless_present = "all")]
+    items: Vec<String>,
+    /// Every draft that has no warning
+    #[arg(long, conflicts_with_all = ["items", "account", "line", "remember", "candidate"])]
+    all: bool,
+    /// Post against this account instead of the draft's
+    #[arg(long, value_name = "CODE", conflicts_with = "line")]
+    account: Option<Text>,
+    /// One line of your own entry; a debit is positive
+    #[arg(long, value_name = "CODE=AMOUNT", value_parser = entry_line)]
+    line: Vec<(Text, Decimal)>,
+    /// Which of a possible match's candidates [default: the first]
+    #[arg(long, value_name = "N")]
+    candidate: Option<usize>,
+    /// Make a rule that resolves the same thing next time
+    #[arg(long)]
+    remember: bool,
+    /// The largest amount that the rule covers [default: this item's]
+    #[arg(long, value_name = "AMOUNT", requires = "remember")]
+    cap: Option<Decimal>,
+}
+
+fn entry_line(text: &str) -> Result<(Text, Decimal), String> {
+    let parsed = text.rsplit_once('=').and_then(|(account, amount)| Some((account.into(), amount.parse().ok()?)));
+    parsed.ok_or_else(|| "write a line as 6410=25.00".into())
+}
+
+/// A mistyped id is refused input, like an unknown one, and not wrong usage.
+fn ids(items: &[String]) -> app::Result<Vec<ItemId>> {
+    items.iter().map(|item| item.parse().map_err(app::Error::Refused)).collect()
+}
+
+impl Approve {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let Decision { folder, person, month, note } = &self.decision;
+        let mut company = folder.open()?;
+        let items = if self.all { company.staged(month.period)? } else { ids(&self.items)? };
+        let edit = self.account.map(Edit::Account).or((!self.line.is_empty()).then_some(Edit::Lines(self.line)));
+        let approve = app::Approve {
+            edit,
+            candidate: self.candidate,
+            remember: self.remember.then_some(self.cap),
+            note: note.clone(),
+        };
+        let decided = company.approve(&person.name, month.period, &items, &approve)?;
+        self.decision.report(&mut company, &decided, terminal)
+    }
+}
+
+/// Reject items' drafts, or decline possible matches for good
+#[derive(clap::Args)]
+pub struct Reject {
+    #[command(flatten)]
+    decision: Decision,
+    #[arg(value_name = "ITEM", required = true)]
+    items: Vec<String>,
+}
+
+impl Reject {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let Decision { folder, person, month, note } = &self.decision;
+        let mut company = folder.open()?;
+        let decided = company.reject(&person.name, month.period, &ids(&self.items)?, note)?;
+        self.decision.report(&mut company, &decided, terminal)
+    }
+}
+
+/// Open items again. An entry that reached the ledger is reversed by the next export
+#[derive(clap::Args)]
+pub struct Undo {
+    #[command(flatten)]
+    decision: Decision,
+    #[arg(value_name = "ITEM", required = true)]
+    items: Vec<String>,
+}
+
+impl Undo {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let Decision { folder, person, month, note } = &self.decision;
+        let mut company = folder.open()?;
+        let decided = company.undo(&person.name, month.period, &ids(&self.items)?, note)?;
+        self.decision.report(&mut company, &decided, terminal)
+    }
+}
+
+/// List the rules made with `approve --remember`, or retire one
+#[derive(clap::Args)]
+pub struct Rules {
+    #[command(flatten)]
+    folder: Folder,
+    /// The number of a rule to stop applying
+    #[arg(long, value_name = "N", requires = "name")]
+    retire: Option<u32>,
+    /// Who retires it
+    #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
+    name: Option<String>,
+}
+
+impl Rules {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let mut company = self.folder.open()?;
+        if let Some((rule, person)) = self.retire.zip(self.name) {
+            company.retire_rule(&person, rule)?;
+        }
+        let rules = company.decisions().rules.values();
+        let value: Vec<_> = rules.clone().map(|(rule, by)| json!({ "rule": rule, "approved_by": by })).collect();
+        terminal.print(&json!({ "rules": value }), || match value.len() {
+            0 => "No rules. `tieout approve --remember` makes one.".to_owned(),
+            _ => rules.map(|(rule, by)| format!("{rule} (approved by {by})\n")).collect(),
+        })
+    }
+}

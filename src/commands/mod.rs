@@ -1,0 +1,131 @@
+//! The commands. Each parses its options, calls `app`, and prints.
+
+mod audit;
+mod close;
+mod decide;
+mod demo;
+mod export;
+mod inbox;
+mod init;
+mod inspect;
+mod matching;
+mod reconcile;
+
+use std::path::PathBuf;
+
+use app::{Company, Result};
+use books::Period;
+use books::settings::{DateOrder, Layout};
+use clap::{Args, Subcommand, ValueEnum};
+
+use crate::Terminal;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Demo(demo::Demo),
+    Init(init::Init),
+    Close(close::Close),
+    Reconcile(reconcile::Reconcile),
+    Inspect(inspect::Inspect),
+    Inbox(inbox::Inbox),
+    Show(inbox::Show),
+    Approve(decide::Approve),
+    Reject(decide::Reject),
+    Undo(decide::Undo),
+    Match(matching::Match),
+    Unmatch(matching::Unmatch),
+    Rules(decide::Rules),
+    Export(export::Export),
+    Log(audit::Log),
+    Verify(audit::Verify),
+}
+
+impl Command {
+    pub fn run(self, terminal: &Terminal) -> Result<()> {
+        match self {
+            Self::Demo(command) => command.run(terminal),
+            Self::Init(command) => command.run(terminal),
+            Self::Close(command) => command.run(terminal),
+            Self::Reconcile(command) => command.run(terminal),
+            Self::Inspect(command) => command.run(terminal),
+            Self::Inbox(command) => command.run(terminal),
+            Self::Show(command) => command.run(terminal),
+            Self::Approve(command) => command.run(terminal),
+            Self::Reject(command) => command.run(terminal),
+            Self::Undo(command) => command.run(terminal),
+            Self::Match(command) => command.run(terminal),
+            Self::Unmatch(command) => command.run(terminal),
+            Self::Rules(command) => command.run(terminal),
+            Self::Export(command) => command.run(terminal),
+            Self::Log(command) => command.run(terminal),
+            Self::Verify(command) => command.run(terminal),
+        }
+    }
+}
+
+/// A company's folder.
+#[derive(Args)]
+pub struct Folder {
+    /// The company's folder
+    #[arg(value_name = "DIR")]
+    path: PathBuf,
+}
+
+impl Folder {
+    /// The company as it was at its last close.
+    fn open(&self) -> Result<Company> {
+        Company::open(&self.path)
+    }
+
+    /// The company with the files that its folder holds now.
+    fn import(&self, terminal: &Terminal) -> Result<Company> {
+        Company::import(&self.path, &|stage| terminal.stage(stage))
+    }
+
+    /// As it is typed in a command.
+    fn typed(&self) -> String {
+        let path = self.path.display().to_string();
+        let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c));
+        if is_plain { path } else { format!("'{}'", path.replace('\'', "'\\''")) }
+    }
+}
+
+#[derive(Args)]
+pub struct Month {
+    /// The month, such as 2026-03 [default: the one closed last]
+    #[arg(long)]
+    period: Option<Period>,
+}
+
+#[derive(Args)]
+pub struct Person {
+    /// Who decides
+    #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
+    name: String,
+}
+
+/// How to read files that stand alone, where they are ambiguous.
+#[derive(Args)]
+pub struct Reading {
+    /// The order of day and month, where the dates do not show it
+    #[arg(long)]
+    dates: Option<Dates>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Dates {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+impl Reading {
+    fn layout(&self) -> Layout {
+        let dates = self.dates.map(|dates| match dates {
+            Dates::Dmy => DateOrder::Dmy,
+            Dates::Mdy => DateOrder::Mdy,
+            Dates::Ymd => DateOrder::Ymd,
+        });
+        Layout { dates, ..Layout::default() }
+    }
+}

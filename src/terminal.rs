@@ -1,0 +1,80 @@
+//! Standard output for results, standard error for progress and refusals.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use app::{Error, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+pub struct Terminal {
+    json: bool,
+    spinner: OnceLock<ProgressBar>,
+}
+
+impl Terminal {
+    pub fn new(json: bool) -> Self {
+        Self { json, spinner: OnceLock::new() }
+    }
+
+    /// Shows the stage that a run has reached, if standard error is a terminal.
+    pub fn stage(&self, name: &str) {
+        let spinner = self.spinner.get_or_init(|| {
+            let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
+            ProgressBar::new_spinner().with_style(style)
+        });
+        if !spinner.is_hidden() {
+            spinner.set_message(name.to_owned());
+            spinner.enable_steady_tick(Duration::from_millis(120));
+        }
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        self.clear();
+        eprintln!("{}", printable(&message.to_string()));
+    }
+
+    /// Prints `value` as JSON, or what `text` makes for a person.
+    pub fn print<T: Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> Result<()> {
+        self.clear();
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let written = match self.json {
+            true => serde_json::to_writer(&mut out, value).map_err(io::Error::from),
+            false => out.write_all(printable(text().to_string().trim_end()).as_bytes()),
+        };
+        match written.and_then(|()| writeln!(out)).and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::io(Path::new("standard output"))(error))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn refuse(&self, error: &Error) {
+        let problems = if let Error::Input(problems) = error { problems.as_slice() } else { &[] };
+        match problems.len() {
+            0 => self.warn(format_args!("tieout: {error}")),
+            count => self.warn(format_args!(
+                "{error}\n\ntieout: {} in the input; nothing was stored",
+                crate::show::count(count, "problem")
+            )),
+        }
+        if self.json {
+            _ = self.print(&serde_json::json!({ "error": error.to_string(), "problems": problems }), || "");
+        }
+    }
+
+    fn clear(&self) {
+        self.spinner.get().inspect(|spinner| spinner.finish_and_clear());
+    }
+}
+
+/// Text from a user's files must not steer the terminal.
+fn printable(text: &str) -> String {
+    let steers =
+        |c: char| c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.replace(steers, " ")
+}
