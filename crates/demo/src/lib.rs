@@ -5,6 +5,7 @@ mod chart;
 mod company;
 mod dialect;
 mod files;
+pub mod formats;
 mod grade;
 mod key;
 mod names;

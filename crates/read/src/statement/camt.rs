@@ -35,6 +35,12 @@ fn statements(xml: &Xml, report: Node, job: &mut Job) {
         proof::compare(job, xml.line(report), "number of lines", count, report.named("Ntry").count().into());
     }
     super::put_oldest_first(&mut lines);
+    let currencies = || {
+        report.named("Bal").filter(|node| matches!(balance_code(*node), "OPBD" | "PRCD" | "CLBD")).map(stated_currency)
+    };
+    if currencies().any(|other| Some(other) != currencies().next()) {
+        job.gap(xml.line(report), "the opening and the closing balance are in different currencies".into());
+    }
     loop {
         let currency = lines.first().map_or(currency, |line| line.amount.currency());
         let others = lines.extract_if(.., |line| line.amount.currency() != currency).collect();
@@ -65,11 +71,13 @@ fn signed(node: Node) -> Option<Decimal> {
         .map(|(_, amount)| amount)
 }
 
+fn balance_code<'a>(node: Node<'a, 'a>) -> &'a str {
+    node.words("Tp/CdOrPrtry/Cd|Tp/CdOrPrtry/Prtry|Tp/Cd")
+}
+
 fn balance(report: Node, code: &str, currency: Currency) -> Option<Balance> {
-    let is_wanted = |node: &Node| {
-        node.words("Tp/CdOrPrtry/Cd|Tp/CdOrPrtry/Prtry|Tp/Cd") == code
-            && stated_currency(*node).is_none_or(|stated| stated == currency)
-    };
+    let is_wanted =
+        |node: &Node| balance_code(*node) == code && stated_currency(*node).is_none_or(|stated| stated == currency);
     let node = report.named("Bal").find(is_wanted)?;
     Some(Balance { date: node.date("Dt/Dt|Dt/DtTm"), amount: Money::rounded(signed(node)?, currency) })
 }

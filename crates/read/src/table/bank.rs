@@ -1,16 +1,18 @@
 //! A bank's table: its booked lines, and the balances, totals, details and pending rows among them.
 
-use books::{Balance, BankLine, Currency, Decimal, Money, Problem, Statement, Text};
-use rustc_hash::FxHashMap;
+use books::{Balance, BankLine, Currency, Decimal, Money, Problem};
 
 use super::cells::Cells;
 use super::headings::Field;
 use super::rows::Row;
-use super::{Table, chain};
+use super::{Table, accounts, chain, header};
 use crate::job::Job;
 use crate::proof;
 use crate::value::{self, date, number};
 use crate::words::{self, Word};
+
+/// A row continues a line only this close below it. A quoted cell may take several lines.
+const MAX_LINES_BETWEEN: u32 = 8;
 
 /// A balance that stands on a row of its own.
 pub struct Stated {
@@ -37,8 +39,10 @@ struct Walk<'t> {
     loose: Vec<&'t Row<'t>>,
     /// Money in and money out so far, for rows that claim to be totals.
     sums: [Decimal; 2],
-    /// Whether text on an undated row continues the last line, and the line of the last row that did.
+    /// Where the last line, or the last row that continued it, stands, unless something else has come since.
     continues: Option<u32>,
+    /// Whether the bank dates only the first line of each day.
+    dates_once: bool,
 }
 
 pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
@@ -49,6 +53,8 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         if is_odd { None } else { line(table, cells, cells.day()?) }
     });
     let stated = table.above.iter().filter_map(|row| labelled_balance(table, row)).collect();
+    let days = || ordinary.iter().filter(|line| line.origin.line != 0).map(|line| line.date);
+    let dates_once = days().zip(days().skip(1)).all(|(day, next)| day != next);
     let mut walk = Walk {
         table,
         lines: Vec::new(),
@@ -57,6 +63,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         loose: Vec::new(),
         sums: [Decimal::ZERO; 2],
         continues: None,
+        dates_once,
     };
     if ordinary.iter().all(|line| line.origin.line != 0) {
         walk.lines = ordinary;
@@ -73,13 +80,13 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
     if job.is_refused() {
         return Ok(());
     }
-    let mut statements = statements(table, walk.lines, job);
+    let mut statements = accounts::statements(table, walk.lines, job);
     let is_single = statements.len() == 1;
     for statement in &mut statements {
         chain::settle(table, statement, if is_single { &walk.stated } else { &[] }, job)?;
     }
-    let mut links = statements.iter().flat_map(proof::links).peekable();
-    let is_proven = !walk.loose.is_empty() && links.peek().is_some() && links.all(|link| link.holds());
+    let links = || statements.iter().flat_map(proof::links);
+    let is_proven = !walk.loose.is_empty() && links().next().is_some() && links().all(|link| link.holds());
     for row in walk.loose {
         if is_proven {
             job.skip(row.line, "undated, and the balances add up without it");
@@ -88,7 +95,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
             job.refuse(problem.at(row.line).found(&row.quoted()));
         }
     }
-    drop(links);
+
     job.records.statements = statements;
     Ok(())
 }
@@ -112,7 +119,8 @@ fn is_unbooked(cells: &Cells) -> bool {
 }
 
 fn texts<'t>(table: &Table, cells: &Cells<'t>) -> impl Iterator<Item = &'t str> {
-    std::iter::once(cells.raw(Field::Description)).chain(table.columns.more_text.iter().map(|column| cells.at(*column)))
+    let more = table.columns.more_text.iter().map(|column| cells.at(*column));
+    std::iter::once(cells.raw(Field::Description)).chain(more).chain(cells.spilled().iter().copied())
 }
 
 /// What a dated row calls itself, where it is a balance or a total and says no more.
@@ -168,54 +176,65 @@ impl<'t> Walk<'t> {
         [inward, outward, (inward - outward).abs()].contains(&amount.abs())
     }
 
+    fn has_both_totals(&self, cells: &Cells) -> bool {
+        [Field::Credit, Field::Debit].map(|field| number::rough(cells.raw(field)).map(|sum| sum.abs()))
+            == self.sums.map(Some)
+    }
+
+    /// Adds a row's text to the last line, where it may help matching.
+    fn annex(&mut self, cells: &Cells, reason: &'static str, job: &mut Job) {
+        if let Some(last) = self.lines.last_mut() {
+            let more = texts(self.table, cells).chain([cells.raw(Field::Party), cells.raw(Field::Reference)]);
+            more.for_each(|text| value::append(&mut last.description, text));
+        }
+        self.continues = Some(cells.row.line);
+        job.skip(cells.row.line, reason);
+    }
+
     fn look_closer(&mut self, row: &'t Row<'t>, job: &mut Job) {
         let mut cells = Cells::new(self.table, row);
-        let continues = self.continues.take();
-        if self.table.is_header_again(row, job) {
-            self.continues = continues.map(|_| row.line);
-        } else if is_unbooked(&cells) || Word::Unbooked.starts(cells.raw(Field::Date)) {
+        let continues = self.continues.take().is_some_and(|line| row.line <= line + MAX_LINES_BETWEEN);
+        if is_unbooked(&cells) || Word::Unbooked.starts(cells.raw(Field::Date)) {
             job.skip(row.line, "pending or declined");
         } else if let Some(day) = cells.day() {
-            self.dated(&mut cells, day, job);
+            self.dated(&mut cells, day, continues, job);
+        } else if self.table.is_out_of_place(row, job) {
         } else if cells.has_bad_date() && cells.has_figures() {
-            cells.date(Field::Date);
-            cells.amount();
-            cells.report(job);
-        } else {
-            self.undated(&mut cells, continues, job);
+            cells.report_as_line(job);
+        } else if !self.is_summary(&mut cells, job) {
+            self.undated(&mut Cells::new(self.table, row), continues, job);
         }
     }
 
-    fn dated(&mut self, cells: &mut Cells, day: books::Date, job: &mut Job) {
+    fn dated(&mut self, cells: &mut Cells, day: books::Date, continues: bool, job: &mut Job) {
         let (row, label) = (cells.row, label(self.table, cells));
         let line = line(self.table, cells, day);
-        let balance = if line.is_some() {
-            line.as_ref().and_then(|line| line.balance)
-        } else {
-            cells.balance(self.table.currency)
-        };
+        let balance =
+            line.as_ref().map_or_else(|| cells.balance(self.table.currency), |line| line.balance).map(Money::decimal);
         if !cells.report(job) {
             return;
         }
         let amount = line.as_ref().map(|line| line.amount.decimal());
-        // A shop may be called Total or New Balance; its line moves the balance, or is no sum.
-        let before = self.lines.last().and_then(|last| last.balance).map(Money::decimal);
-        let moves_balance = amount.zip(balance).is_some_and(|(amount, balance)| {
-            !amount.is_zero() && amount != balance.decimal() && before != Some(balance.decimal())
-        });
-        let is_spending = amount.is_some_and(|amount| amount < Decimal::ZERO)
-            && !self.stated.iter().any(|stated| stated.word == Word::Opening);
-        match (label, line, balance.map(Money::decimal).or(amount)) {
-            (Some(Word::Total), ..) if amount.is_none_or(|amount| self.is_total(amount)) && !moves_balance => {
-                job.skip(row.line, "a total")
+        let is_payment = match (label, amount, balance) {
+            (None, ..) => true,
+            // A shop may be called Total or New Balance. Its line moves the balance, or is no sum and no sequel.
+            (_, Some(amount), Some(balance)) => {
+                let before = self.lines.last().and_then(|last| last.balance).map(Money::decimal);
+                !amount.is_zero() && amount != balance && before != Some(balance)
             }
-            (None | Some(Word::Total), Some(line), _) => self.book(line, job),
-            (Some(word), Some(line), _)
-                if moves_balance || word == Word::Closing && is_spending && balance.is_none() =>
+            (Some(Word::Total), Some(amount), None) => !self.is_total(amount),
+            (Some(Word::Closing), Some(amount), None) => amount < Decimal::ZERO && self.stated.is_empty(),
+            _ => false,
+        };
+        match (line.filter(|_| is_payment), label, balance.or(amount)) {
+            (Some(line), ..) => self.book(line, job),
+            (None, Some(Word::Total), _) => job.skip(row.line, "a total"),
+            (None, None, Some(_))
+                if !cells.raw(Field::Id).is_empty() || cells.raw(Field::Amount).contains(char::is_alphabetic) =>
             {
-                self.book(line, job)
+                cells.report_as_line(job)
             }
-            (word, _, Some(amount)) => {
+            (None, word, Some(amount)) => {
                 job.skip(row.line, "a balance");
                 self.stated.push(Stated {
                     word: word.unwrap_or(Word::Balance),
@@ -224,84 +243,79 @@ impl<'t> Walk<'t> {
                     amount,
                 });
             }
-            _ if label.is_some() || !self.table.is_cut_short(row) && self.table.columns.has(Field::Balance) => {
+            _ if self.table.is_cut_short(row) => cells.report_as_line(job),
+            _ if continues && has_sum(row) => self.annex(cells, "itemises the line above", job),
+            _ if label.is_some()
+                || self.table.columns.has(Field::Balance)
+                || !self.table.columns.has(Field::Amount) =>
+            {
                 job.skip(row.line, "no amount")
             }
-            _ => {
-                cells.needed_amount();
-                cells.report(job);
-            }
+            _ => cells.report_as_line(job),
         }
     }
 
-    fn undated(&mut self, cells: &mut Cells<'t>, continues: Option<u32>, job: &mut Job) {
-        let row = cells.row;
-        let amount = cells.amount();
-        let balance = cells.balance(self.table.currency);
-        let has_figure = row.filled().any(|cell| number::rough(cell).is_some());
-        let says = |word: Word| has_figure && cells.says(word);
-        let is_in_place = cells.raw(Field::Date).is_empty();
-        if let Some(stated) = labelled_balance(self.table, row) {
-            job.skip(row.line, "a balance");
+    /// Takes an undated row that calls itself a balance or a total.
+    fn is_summary(&mut self, cells: &mut Cells, job: &mut Job) -> bool {
+        let (row, amount, balance) = (cells.row, cells.amount(), cells.balance(self.table.currency));
+        let is_apart = !cells.raw(Field::Date).is_empty();
+        let says = |word: Word| match amount {
+            _ if !has_sum(row) && balance.is_none() && amount.is_none() => false,
+            Some(amount) if !is_apart && !self.is_total(amount) => row.filled().any(|cell| word.labels(cell)),
+            _ => cells.says(word),
+        };
+        let reason = if let Some(stated) = labelled_balance(self.table, row) {
             self.stated.push(Stated { amount: balance.map_or(stated.amount, Money::decimal), ..stated });
-        } else if says(Word::Balance) && amount.is_none_or(|_| row.filled().count() <= 4) {
-            job.skip(row.line, "a balance");
-        } else if says(Word::Total)
-            && (!is_in_place
-                || amount.is_none_or(|amount| self.is_total(amount))
-                || row.filled().any(|cell| Word::Total.labels(cell)))
-        {
-            job.skip(row.line, "a total");
-        } else if is_in_place
-            && amount.is_some()
-            && balance.is_none()
-            && super::cells::any_date(cells.raw(Field::OtherDate)).is_some()
-        {
-            job.skip(row.line, "not booked yet");
-        } else if let Some(last) = self
-            .lines
-            .last()
-            .filter(|_| is_in_place && amount.is_some() && (balance.is_some() || self.table.dates_once))
-        {
-            // Some banks date only the first line of a day.
-            let line = line(self.table, &mut Cells::new(self.table, row), last.date);
-            if let Some(line) = line.filter(|_| cells.report(job)) {
-                self.book(line, job);
-            }
-        } else if let Some(amount) = amount.filter(|amount| !amount.is_zero()) {
-            self.details.push((row, amount));
-            self.continues = continues.map(|_| row.line);
-        } else if let Some(last) =
-            self.lines.last_mut().filter(|_| is_in_place && continues.is_some_and(|line| row.line <= line + 8))
-        {
-            let more = texts(self.table, cells).chain([cells.raw(Field::Party), cells.raw(Field::Reference)]);
-            more.for_each(|text| value::append(&mut last.description, text));
-            last.balance =
-                last.balance.or(balance.map(|balance| Money::rounded(balance.decimal(), last.amount.currency())));
-            self.continues = Some(row.line);
-            job.skip(row.line, "continues the line above");
+            "a balance"
+        } else if says(Word::Balance) {
+            "a balance"
+        } else if says(Word::Total) || self.lines.len() > 1 && self.has_both_totals(cells) {
+            "a total"
         } else {
-            job.skip(row.line, "a heading or footer");
+            return false;
+        };
+        job.skip(row.line, reason);
+        true
+    }
+
+    fn undated(&mut self, cells: &mut Cells<'t>, continues: bool, job: &mut Job) {
+        let (row, table) = (cells.row, self.table);
+        let (amount, balance) = (cells.amount().filter(|amount| !amount.is_zero()), cells.balance(table.currency));
+        let is_in_place = cells.raw(Field::Date).is_empty();
+        let day = self.lines.last().map(|last| last.date).filter(|_| is_in_place);
+        match (amount, balance, day) {
+            (Some(_), _, Some(day)) if table.is_printed || balance.is_some() && self.dates_once => {
+                let line = line(table, cells, day).filter(|_| cells.report(job));
+                line.into_iter().for_each(|line| self.book(line, job));
+            }
+            (Some(_), Some(_), _) => Cells::new(table, row).report_as_line(job),
+            (Some(amount), ..) => {
+                self.details.push((row, amount));
+                self.continues = continues.then_some(row.line);
+            }
+            _ if !is_in_place && header::is_data(row) && row.filled().count() > 3 && has_sum(row) => {
+                self.loose.push(row)
+            }
+            _ if is_in_place && continues => self.annex(cells, "continues the line above", job),
+            _ => job.skip(row.line, "a heading or footer"),
         }
     }
 
     /// Decides what the undated amounts since the last line were.
     fn end_details(&mut self, job: &mut Job) {
-        if self.details.is_empty() {
-            return;
-        }
         let details = std::mem::take(&mut self.details);
         let sum: Decimal = details.iter().map(|(_, amount)| amount).sum();
-        let itemises = self.lines.last().is_some_and(|last| last.amount.decimal().abs() == sum.abs());
+        let itemises =
+            !details.is_empty() && self.lines.last().is_some_and(|last| last.amount.decimal().abs() == sum.abs());
         for (row, amount) in details {
-            let is_bare = row.filled().all(|cell| number::rough(cell).is_some() || value::currency(cell).is_some());
-            if is_bare && self.is_total(amount) {
+            let cells = Cells::new(self.table, row);
+            if itemises && cells.raw(Field::Date).is_empty() {
+                self.annex(&cells, "itemises the line above", job);
+            } else if self.is_total(amount) && (self.lines.len() > 1 || row.filled().count() <= 3) {
                 job.skip(row.line, "a total");
-            } else if let Some(last) = self.lines.last_mut().filter(|_| itemises) {
-                let cells = Cells::new(self.table, row);
-                let more = texts(self.table, &cells).chain([cells.raw(Field::Party), cells.raw(Field::Reference)]);
-                more.for_each(|text| value::append(&mut last.description, text));
-                job.skip(row.line, "itemises the line above");
+            } else if super::cells::any_date(cells.raw(Field::OtherDate)).is_some() && cells.raw(Field::Date).is_empty()
+            {
+                job.skip(row.line, "not booked yet");
             } else {
                 self.loose.push(row);
             }
@@ -309,66 +323,7 @@ impl<'t> Walk<'t> {
     }
 }
 
-impl Table<'_> {
-    pub fn is_cut_short(&self, row: &Row) -> bool {
-        self.width != usize::MAX && row.cells().count() < self.columns.headings.len()
-    }
-
-    pub fn row_at(&self, line: u32) -> Option<&Row<'_>> {
-        self.body.get(self.body.partition_point(|row| row.line < line))
-    }
-}
-
-/// One statement for each account and currency.
-fn statements(table: &Table, lines: Vec<BankLine>, job: &Job) -> Vec<Statement> {
-    let column = account_column(table, &lines);
-    let in_title = table.above.iter().find_map(|row| {
-        let mut cells = row.filled();
-        cells.next().filter(|label| Word::AccountNumber.is(label))?;
-        cells.next().filter(|number| number.contains(|c: char| c.is_ascii_digit()))
-    });
-    let start = |number: &str, currency, line| Statement {
-        number: Text::new(number),
-        currency,
-        origin: job.origin(line),
-        ..Statement::default()
-    };
-    let (currency, first_line) =
-        lines.first().map_or((table.currency, 1), |line| (line.amount.currency(), line.origin.line));
-    if column.is_none() && lines.iter().all(|line| line.amount.currency() == currency) {
-        return vec![Statement { lines, ..start(in_title.unwrap_or_default(), currency, first_line) }];
-    }
-    let (mut statements, mut places) = (Vec::new(), FxHashMap::default());
-    for line in lines {
-        let number = column
-            .and_then(|column| Some(table.row_at(line.origin.line)?.cell(column)))
-            .or(in_title)
-            .unwrap_or_default();
-        let place = *places.entry((number, line.amount.currency())).or_insert_with(|| {
-            statements.push(start(number, line.amount.currency(), line.origin.line));
-            statements.len() - 1
-        });
-        statements[place].lines.push(line);
-    }
-    statements
-}
-
-/// The column of the company's own account. A like heading may stand over the other party's, which is not filled
-/// on every row, and across which the balances run on.
-fn account_column(table: &Table, lines: &[BankLine]) -> Option<usize> {
-    [Field::Account, Field::Iban].into_iter().find_map(|field| {
-        let column = table.columns.get(field)?;
-        let cell = |line: &BankLine| table.row_at(line.origin.line).map_or("", |row| row.cell(column));
-        let first = cell(lines.first()?);
-        if lines.iter().any(|line| cell(line).is_empty()) {
-            return None;
-        }
-        let mut changes = lines.windows(2).filter(|pair| cell(&pair[0]) != cell(&pair[1])).peekable();
-        let is_own = match table.columns.has(Field::Balance) {
-            _ if lines.iter().all(|line| cell(line) == first) => true,
-            true => changes.peek().is_some() && !changes.any(|pair| chain::are_linked(&pair[0], &pair[1])),
-            false => field == Field::Account && !table.columns.has(Field::Card),
-        };
-        is_own.then_some(column)
-    })
+/// Whether a cell of the row holds a number with decimals.
+fn has_sum(row: &Row) -> bool {
+    row.filled().any(|cell| date::written(cell).is_none() && number::rough(cell).is_some_and(|value| value.scale() > 0))
 }

@@ -48,6 +48,11 @@ impl<'t> Cells<'t> {
         cells
     }
 
+    /// The cells beyond the table's width.
+    pub fn spilled(&self) -> &[&'t str] {
+        self.split.get(self.table.width..).unwrap_or_default()
+    }
+
     /// Whether a separator inside a value seems to have pushed the later cells to the right.
     fn has_spilled(&self) -> bool {
         let is_digits =
@@ -55,7 +60,13 @@ impl<'t> Cells<'t> {
         let is_cut = |(_, column): (Field, usize)| {
             is_digits(self.at(column)) && self.at(column + 1).starts_with(|c: char| c.is_ascii_digit())
         };
-        self.split[self.table.width..].iter().any(|cell| !cell.is_empty())
+        let columns = &self.table.columns;
+        let ends_in_text = self
+            .table
+            .width
+            .checked_sub(1)
+            .is_some_and(|last| columns.get(Field::Description) == Some(last) || columns.more_text.contains(&last));
+        self.spilled().iter().any(|cell| !cell.is_empty()) && !(ends_in_text && self.table.part == Part::Bank)
             || self.table.columns.of_kind(Kind::Money).any(is_cut)
     }
 
@@ -83,6 +94,21 @@ impl<'t> Cells<'t> {
         let cell = self.raw(field);
         let bare = cell.strip_suffix(".0").or(cell.strip_prefix('\''));
         bare.filter(|bare| bare.bytes().all(|byte| byte.is_ascii_digit())).map_or_else(|| self.text(field), Text::new)
+    }
+
+    /// An account's code or name. A spreadsheet may have formatted the code as a number, with thousands.
+    #[inline]
+    pub fn account(&self, field: Field) -> Text {
+        match self.raw(field).split_once([',', ' ', '\'', '\u{a0}', '\u{202f}']) {
+            Some((thousands, rest))
+                if thousands.len() <= 2
+                    && rest.len() == 3
+                    && thousands.bytes().chain(rest.bytes()).all(|byte| byte.is_ascii_digit()) =>
+            {
+                [thousands, rest].into_iter().collect()
+            }
+            _ => self.code(field),
+        }
     }
 
     pub fn needed_code(&mut self, field: Field) -> Text {
@@ -258,6 +284,13 @@ impl<'t> Cells<'t> {
             job.refuse(job.problem(message, remedy).at(self.row.line).found(&found));
         }
         faults.is_empty()
+    }
+
+    /// Reports what keeps the row from being a dated line with an amount.
+    pub fn report_as_line(&mut self, job: &mut Job) {
+        self.needed_date();
+        self.needed_amount();
+        self.report(job);
     }
 
     fn explain(&self, fault: Fault) -> (String, &'static str, Option<Field>) {

@@ -29,7 +29,10 @@ pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: 
         negate_amounts(lines);
     }
     let (mut is_reversed, mut gaps) = order(lines);
-    if gaps > 0 && (attempt(lines, &mut is_reversed, &mut gaps, |lines| take_fees(table, lines))) {
+    if gaps > 0
+        && table.columns.has(Field::Fee)
+        && attempt(lines, &mut is_reversed, &mut gaps, |lines| take_fees(table, lines))
+    {
         job.note("each fee is taken off its line: only then do the balances add up");
     }
     let may_turn = is_signed && stated_sign.is_none();
@@ -63,7 +66,7 @@ fn negate_balances(lines: &mut [BankLine]) {
 }
 
 fn take_fees(table: &Table, lines: &mut [BankLine]) {
-    for line in lines.iter_mut().filter(|_| table.columns.has(Field::Fee)) {
+    for line in lines {
         let fee = table.row_at(line.origin.line).and_then(|row| Cells::new(table, row).number(Field::Fee));
         line.amount -= Money::rounded(fee.unwrap_or_default().abs(), line.amount.currency());
     }
@@ -125,10 +128,11 @@ fn is_card(table: &Table, lines: &[BankLine], mostly_positive: bool) -> bool {
             table.columns.get(Field::Card).zip(table.row_at(line.origin.line)).map(|(column, row)| row.cell(column));
         cell.is_some_and(|cell| !cell.is_empty())
     };
+    let positive = || lines.iter().filter(|line| line.amount.is_positive());
+    let are_purchases = || positive().filter(|line| has_card(line)).count() * 3 > positive().count() * 2;
     mostly_positive
         && (negative.any(|line| Word::CardPayment.is_in(&line.description))
-            || !table.columns.has(Field::Balance)
-                && lines.iter().filter(|line| line.amount.is_positive()).all(has_card))
+            || table.columns.has(Field::Card) && !table.columns.has(Field::Balance) && are_purchases())
 }
 
 /// Finds the opening and closing balance among those stated. `span` holds the first and last line in the file.

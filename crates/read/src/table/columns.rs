@@ -59,41 +59,20 @@ impl<'a> Sample<'a> {
 impl Columns {
     pub fn choose(part: Part, headings: Vec<Heading>, sample: &Sample, job: &Job) -> Result<Self, Problem> {
         let mut columns = Self { headings, places: [None; Field::ALL.len()], more_text: Vec::new() };
-        let stated = &job.request.layout.columns;
-        for (name, heading) in stated.iter().filter(|(_, heading)| !heading.is_empty()) {
-            let by_heading = columns.headings.iter().position(|known| words::fold(&known.text) == words::fold(heading));
-            let by_number = || {
-                heading
-                    .parse::<usize>()
-                    .ok()?
-                    .checked_sub(1)
-                    .filter(|column| *column < sample.width().max(columns.headings.len()))
-            };
-            let (Some(field), Some(column)) = (Field::named(name), by_heading.or_else(by_number)) else {
-                let message = format!("the layout gives `{name}` the column `{heading}`, which the file lacks");
-                return Err(job.problem(message, "correct `columns` in this file's [[layout]]"));
-            };
-            columns.set(field, Some(column));
-        }
+        columns.take_stated(sample, job)?;
         let amounts = [Field::Amount, Field::Debit, Field::Credit];
         let amounts_are_stated = amounts.iter().any(|field| columns.has(*field));
-        let open =
-            |field: &&Field| !(stated.contains_key(field.name()) || amounts_are_stated && amounts.contains(field));
-        for field in Field::ALL.iter().filter(open) {
-            let best = columns.candidates(part, *field).into_iter().find(|column| sample.suits(*column, *field));
-            columns.set(*field, best);
+        let is_stated = |field: &Field| {
+            job.request.layout.columns.contains_key(field.name()) || amounts_are_stated && amounts.contains(field)
+        };
+        let open = Field::ALL.iter().copied().filter(|field| !is_stated(field));
+        for field in open.clone() {
+            let best = columns.candidates(part, field).into_iter().find(|column| sample.suits(*column, field));
+            columns.set(field, best);
         }
-        // A column without one good value is still its heading's, so that each bad value is reported.
-        for field in Field::ALL.iter().filter(open).filter(|field| **field != Field::OtherDate) {
-            let is_needed = header::needs(part)
-                .iter()
-                .any(|group| group.contains(field) && !group.iter().any(|field| columns.has(*field)));
-            let is_other_side = matches!(field, Field::Debit | Field::Credit) && !columns.has(Field::Amount);
-            let is_checked = field.kind() != Kind::Text || *field == Field::Currency;
-            if !columns.has(*field)
-                && (is_needed || is_other_side || is_checked && !matches!(part, Part::Bank | Part::Ledger))
-            {
-                columns.set(*field, columns.candidates(part, *field).first().copied());
+        for field in open {
+            if columns.keeps_unsuited(part, field) {
+                columns.set(field, columns.candidates(part, field).first().copied());
             }
         }
         if columns.has(Field::Amount) {
@@ -101,19 +80,52 @@ impl Columns {
             let dropped: &[_] = if has_both_sides { &[Field::Amount] } else { &[Field::Debit, Field::Credit] };
             dropped.iter().for_each(|field| columns.set(*field, None));
         }
-        if part == Part::Bank && !stated.contains_key(Field::Description.name()) {
+        if part == Part::Bank && !is_stated(&Field::Description) {
             columns.gather_description(sample);
         }
         Ok(columns)
     }
 
-    /// The free columns whose heading can mean this field, best first. Of two equal headings, one in a foreign
-    /// currency comes last.
+    fn take_stated(&mut self, sample: &Sample, job: &Job) -> Result<(), Problem> {
+        let width = sample.width().max(self.headings.len());
+        for (name, heading) in job.request.layout.columns.iter().filter(|(_, heading)| !heading.is_empty()) {
+            let by_heading = self.headings.iter().position(|known| words::fold(&known.text) == words::fold(heading));
+            let by_number = || heading.parse::<usize>().ok()?.checked_sub(1).filter(|column| *column < width);
+            let (Some(field), Some(column)) = (Field::named(name), by_heading.or_else(by_number)) else {
+                let message = format!("the layout gives `{name}` the column `{heading}`, which the file lacks");
+                return Err(job.problem(message, "correct `columns` in this file's [[layout]]"));
+            };
+            self.set(field, Some(column));
+        }
+        Ok(())
+    }
+
+    /// Whether a field takes its heading's column although the sample has no good value there. Rows beyond the
+    /// sample may have one, and bad values must be reported.
+    fn keeps_unsuited(&self, part: Part, field: Field) -> bool {
+        let is_needed = |group: &&[Field]| group.contains(&field) && !group.iter().any(|field| self.has(*field));
+        !self.has(field)
+            && match field {
+                Field::Debit | Field::Credit => {
+                    !self.has(Field::Amount) || self.has(Field::Debit) || self.has(Field::Credit)
+                }
+                Field::OtherDate | Field::Side => false,
+                Field::Currency if matches!(part, Part::Bank | Part::Ledger) => false,
+                _ => header::needs(part).iter().any(is_needed) || part != Part::Bank || field.kind() == Kind::Text,
+            }
+    }
+
+    /// The free columns whose heading can mean this field, best first.
     fn candidates(&self, part: Part, field: Field) -> Vec<usize> {
-        let meant = if field == Field::OtherDate { Field::Date } else { field };
+        let rank = |heading: &Heading| match field {
+            Field::OtherDate => heading.rank(part, field).or(heading.rank(part, Field::Date)),
+            Field::Description | Field::Party | Field::Card if part == Part::Bank => {
+                heading.rank(part, field).or_else(|| heading.hints_at(part, field).then_some(usize::MAX))
+            }
+            _ => heading.rank(part, field),
+        };
         let free = self.headings.iter().enumerate().filter(|(column, _)| self.is_free(*column));
-        let mut ranked: Vec<_> =
-            free.filter_map(|(column, heading)| Some((heading.rank(part, meant)?, column))).collect();
+        let mut ranked: Vec<_> = free.filter_map(|(column, heading)| Some((rank(heading)?, column))).collect();
         ranked.sort_unstable();
         ranked.into_iter().map(|(_, column)| column).collect()
     }
@@ -122,7 +134,11 @@ impl Columns {
     fn gather_description(&mut self, sample: &Sample) {
         let mut all = self.candidates(Part::Bank, Field::Description);
         all.extend(self.get(Field::Description));
-        all.retain(|column| sample.values(*column).next().is_some());
+        let is_figures = |column: usize| {
+            !self.headings.get(column).is_some_and(Heading::is_known)
+                && sample.mostly(column, |cell| number::rough(cell).is_some())
+        };
+        all.retain(|column| !is_figures(*column));
         all.sort_unstable();
         self.describe_with(all);
     }

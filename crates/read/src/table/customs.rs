@@ -144,7 +144,13 @@ pub fn decimal_marks(grid: &Grid, body: &[Row], columns: &Columns, job: &mut Job
             (field, column, majority(&votes))
         })
         .collect();
-    let shared = own.iter().find_map(|(.., mark)| *mark).or(grid.native_numbers.then_some(DecimalMark::Point));
+    let anywhere = || {
+        let cells = body.iter().take(ENOUGH).flat_map(Row::cells).filter(|cell| date::written(cell).is_none());
+        let marks: Vec<_> = cells.filter_map(|cell| number::figure(cell)?.mark()).collect();
+        marks.first().copied().filter(|first| marks.iter().all(|mark| mark == first))
+    };
+    let shared =
+        own.iter().find_map(|(.., mark)| *mark).or(grid.native_numbers.then_some(DecimalMark::Point)).or_else(anywhere);
     for (field, column, mark) in own {
         marks[field as usize] = match mark.or(shared) {
             Some(mark) => mark,

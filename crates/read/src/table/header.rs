@@ -47,7 +47,8 @@ fn is_wordy(row: &Row) -> bool {
 }
 
 fn offers(headings: &[Heading], part: Part, field: Field) -> bool {
-    headings.iter().any(|heading| heading.rank(part, field).is_some())
+    let means = |field| headings.iter().any(|heading| heading.rank(part, field).is_some());
+    means(field) || field == Field::Date && means(Field::OtherDate)
 }
 
 fn needs_met(headings: &[Heading], part: Part) -> usize {

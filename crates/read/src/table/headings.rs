@@ -118,6 +118,13 @@ impl Heading {
         Self { text: text.into(), meanings: meanings.map_or(&[], Vec::as_slice), currency }
     }
 
+    /// Whether an unknown heading starts or ends with a word that alone would mean this field.
+    pub fn hints_at(&self, part: Part, field: Field) -> bool {
+        let mut ends = words::split(&self.text).take(1).chain(words::split(&self.text).next_back());
+        self.meanings(part).next().is_none()
+            && ends.any(|word| word.len() > 3 && Self::new(word).rank(part, field).is_some())
+    }
+
     pub fn is_known(&self) -> bool {
         !self.meanings.is_empty()
     }

@@ -26,6 +26,8 @@ pub fn dates(columns: &mut Columns, sample: &Sample) {
         (0..sample.width()).filter(|column| columns.is_free(*column) && count(column) > 0).collect();
     dated.retain(|column| sample.mostly(*column, |cell| date::written(cell).is_some()));
     dated.sort_by_cached_key(|column| std::cmp::Reverse(count(column)));
+    // A value date stands in only where no other column has dates.
+    dated.extend(columns.get(Field::OtherDate));
     columns.set(Field::Date, dated.first().copied());
     columns.set(Field::OtherDate, dated.get(1).copied());
 }
@@ -35,6 +37,7 @@ pub fn rest(part: Part, columns: &mut Columns, sample: &Sample) {
     let has = |field| columns.has(field);
     if !has(Field::Amount) && !(has(Field::Debit) && has(Field::Credit)) {
         amounts(part, columns, sample);
+        hinted_amounts(part, columns, sample);
     }
     let wordy = |column: &usize| {
         columns.is_free(*column)
@@ -43,12 +46,32 @@ pub fn rest(part: Part, columns: &mut Columns, sample: &Sample) {
             })
     };
     let field = if part == Part::Bank { Field::Description } else { Field::Memo };
-    if !columns.has(field) && !columns.has(Field::Party) && !columns.has(Field::Account) {
+    if !columns.has(field) && !columns.has(Field::Party) && (part == Part::Bank || columns.headings.is_empty()) {
         let all: Vec<_> = (0..sample.width()).filter(wordy).collect();
         match part {
             Part::Bank => columns.describe_with(all),
             _ => columns.set(field, all.first().copied()),
         }
+    }
+}
+
+/// Where the figures did not tell, a heading with one known word may, if no other column's has it too.
+fn hinted_amounts(part: Part, columns: &mut Columns, sample: &Sample) {
+    if [Field::Amount, Field::Debit, Field::Credit].iter().any(|field| columns.has(*field)) {
+        return;
+    }
+    let only = |field| {
+        let holds_numbers = |column: &usize| sample.values(*column).all(|cell| number::rough(cell).is_some());
+        let hinted = columns.headings.iter().enumerate().filter(|(_, heading)| heading.hints_at(part, field));
+        let found: Vec<_> = hinted.map(|(column, _)| column).filter(holds_numbers).collect();
+        found.first().copied().filter(|_| found.len() == 1)
+    };
+    match (only(Field::Debit), only(Field::Credit), only(Field::Amount)) {
+        (Some(debit), Some(credit), _) if debit != credit => {
+            columns.set(Field::Debit, Some(debit));
+            columns.set(Field::Credit, Some(credit));
+        }
+        (.., amount) => columns.set(Field::Amount, amount),
     }
 }
 
@@ -69,7 +92,7 @@ fn amounts(part: Part, columns: &mut Columns, sample: &Sample) {
         let double = pairs()
             .map(|(a, b)| (a.values.iter().zip(&b.values).map(|(a, b)| size(a) - size(b)).collect(), a, Some(b)));
         for (amounts, first, second) in
-            single.chain(double).filter(|(_, first, _): &(Vec<_>, _, _)| first.column != balance.column)
+            double.chain(single).filter(|(_, first, _): &(Vec<_>, _, _)| first.column != balance.column)
         {
             let links = links(&amounts, &balance.values, second.is_none());
             if links > best.0 && links * 2 >= amounts.len() - 1 {
@@ -79,13 +102,20 @@ fn amounts(part: Part, columns: &mut Columns, sample: &Sample) {
     }
     let money: Vec<_> =
         all.iter().filter(|one| one.is_money && Some(one.column) != columns.get(Field::Balance)).collect();
+    let is_headed_as_side = |one: &Numbers| {
+        columns
+            .headings
+            .get(one.column)
+            .is_some_and(|heading| heading.hints_at(part, inward) != heading.hints_at(part, outward))
+    };
     let is_negative = |one: &Numbers| one.values.iter().flatten().all(|value| *value <= Decimal::ZERO);
     let (first, second) = match (best.1, &money[..]) {
         (Some((first, second, balance)), _) => {
             columns.set(Field::Balance, Some(balance.column));
             (first, second)
         }
-        (None, [only]) => (*only, None),
+        // One side of a pair may be empty all month, so a lone column must not be headed as one.
+        (None, [only]) if !is_headed_as_side(only) => (*only, None),
         (None, [a, b]) if are_sides(a, b) && is_negative(a) != is_negative(b) => {
             if is_negative(b) {
                 (*a, Some(*b))

@@ -25,7 +25,9 @@ struct Walk<'t> {
     table: &'t Table<'t>,
     sections: Vec<Section<'t>>,
     /// The last line with a date. A journal dates only the first line of each entry.
-    head: Option<LedgerLine>,
+    head: Option<&'t Row<'t>>,
+    /// Whether headings name accounts or entries. In a plain list they are remarks, such as a month's name.
+    is_report: bool,
     sum: Money,
     /// Balances brought forward, and whether each has a date of its own.
     forward: Vec<(BroughtForward, bool)>,
@@ -39,10 +41,13 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
         let is_odd = is_cash_book && balance_label(cells).is_some();
         if is_odd { None } else { line(table, cells, cells.day()?) }
     });
+    let is_titled = table.above.iter().flat_map(Row::filled).any(|cell| Word::LedgerTitle.starts(cell));
+    let is_report = is_titled || table.columns.has(Field::Split) || table.columns.has(Field::Type);
     let mut walk = Walk {
         table,
         sections: Vec::new(),
         head: None,
+        is_report,
         sum: Money::zero(table.currency),
         forward: Vec::new(),
         by_account: false,
@@ -58,30 +63,28 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
     if is_cash_book && !walk.by_account && walk.forward.is_empty() {
         walk.forward.extend(before_first_balance(table, &lines).map(|forward| (forward, true)));
     }
-    let start = lines.iter().map(|line| line.date).min();
-    let in_title = table
-        .above
-        .iter()
-        .flat_map(Row::filled)
-        .flat_map(date::all_in)
-        .filter_map(|day| day.settled(table.order))
-        .min();
-    let month = || start.map(|day| day.first_of_month()).or(super::month(table, job).map(|month| month.first_day()));
-    let start = in_title.filter(|day| start.is_some_and(|start| *day <= start)).or_else(month).unwrap_or_default();
-    let dated = |(forward, has_date): (BroughtForward, bool)| {
-        if has_date { forward } else { BroughtForward { date: start, ..forward } }
-    };
+    let start = first_day(table, &lines, job);
+    let dated = |(forward, has_date)| if has_date { forward } else { BroughtForward { date: start, ..forward } };
     let mut forward: Vec<_> = walk.forward.into_iter().map(dated).collect();
-    if walk.by_account {
+    if walk.by_account || is_report && !table.columns.has(Field::Entry) {
         normal_side::settle(table, &mut lines, &mut forward, job);
     }
-    if walk.by_account || table.columns.has(Field::Split) || !walk.sections.is_empty() || job.method.proof.len() > 0 {
+    if is_report {
         let accounts =
             lines.iter_mut().map(|line| &mut line.account).chain(forward.iter_mut().map(|line| &mut line.account));
         accounts.for_each(|account| *account = account_code(account).map_or(account.clone(), Text::new));
     }
     (job.records.ledger, job.records.brought_forward) = (lines, forward);
     Ok(())
+}
+
+/// The day on which a report starts: as its title says, else the first of its first month.
+fn first_day(table: &Table, lines: &[LedgerLine], job: &Job) -> Date {
+    let first = lines.iter().map(|line| line.date).min();
+    let in_title =
+        table.above.iter().flat_map(Row::filled).flat_map(date::all_in).filter_map(|day| day.settled(table.order));
+    let by_month = || first.map(Date::first_of_month).or(super::month(table, job).map(|month| month.first_day()));
+    in_title.min().filter(|day| first.is_some_and(|first| *day <= first)).or_else(by_month).unwrap_or_default()
 }
 
 /// The code in `1000 Checking`, `6000 Vehicles:6010 Fuel` or `Business Account (090)`.
@@ -111,7 +114,7 @@ fn line(table: &Table, cells: &mut Cells, date: Date) -> Option<LedgerLine> {
         id: cells.code(Field::Id),
         entry,
         date,
-        account: cells.code(Field::Account),
+        account: cells.account(Field::Account),
         amount: cells.money(amount, table.currency),
         foreign: foreign(table, cells, amount),
         party: cells.text(Field::Party),
@@ -172,25 +175,23 @@ fn balance_label(cells: &Cells) -> Option<Word> {
 impl<'t> Walk<'t> {
     /// Completes the row's line, and says whether there is one.
     fn step(&mut self, row: &'t Row<'t>, line: &mut LedgerLine, job: &mut Job) -> bool {
-        if line.origin.line == 0 {
-            let Some(found) = self.look_closer(row, job) else { return false };
+        if line.origin.line != 0 {
+            self.head = Some(row);
+        } else if let Some(found) = self.look_closer(row, job) {
             *line = found;
+        } else {
+            return false;
         }
         if let Some(title) = self.sections.last().map(|section| section.title) {
-            let is_account = line.account.is_empty()
-                || words::fold(title).contains(&*words::fold(line.account.rsplit(':').next().unwrap_or_default()));
-            self.by_account |= is_account;
-            if is_account {
-                line.account = title.into();
-            } else if line.entry.is_empty() {
+            let leaf = line.account.rsplit(':').next().unwrap_or_default();
+            if title.contains(char::is_alphabetic) && title.contains(leaf.trim()) {
+                (line.account, self.by_account) = (title.into(), true);
+            } else if line.entry.is_empty() && title.bytes().all(|byte| byte.is_ascii_digit()) {
                 line.entry = title.into();
             }
         }
         self.sum += line.amount;
         self.sections.iter_mut().for_each(|section| section.sum += line.amount);
-        if !row.cell(self.table.columns.get(Field::Date).unwrap_or(0)).is_empty() {
-            self.head = Some(line.clone());
-        }
         true
     }
 
@@ -212,21 +213,21 @@ impl<'t> Walk<'t> {
                 .find(|word| !is_alone && row.filled().any(|cell| word.labels(cell))),
         };
         match (label, cells.day()) {
-            _ if self.table.is_header_again(row, job) => {}
+            (_, None) if self.table.is_out_of_place(row, job) => {}
             (Some(Word::Opening), day) => self.bring_forward(&mut cells, day, job),
             (Some(Word::Total), _) => self.total(&mut cells, first, job),
             (Some(_), _) => job.skip(row.line, "a balance"),
             (None, Some(day)) => {
                 let line = line(self.table, &mut cells, day);
                 if line.is_none()
-                    && (self.table.is_cut_short(row)
-                        || self.sections.is_empty() && self.table.columns.has(Field::Amount))
+                    && (self.table.is_cut_short(row) || !self.is_report && cells.raw(Field::Balance).is_empty())
                 {
                     cells.needed_amount();
                 }
                 if cells.report(job) && line.is_none() {
                     job.skip(row.line, "no amount");
                 }
+                self.head = Some(row);
                 return line;
             }
             (None, None) if is_alone && !cells.has_figures() => self.open(first, row, job),
@@ -245,11 +246,7 @@ impl<'t> Walk<'t> {
 
     fn open(&mut self, title: &'t str, row: &Row, job: &mut Job) {
         job.skip(row.line, "a heading or footer");
-        // Among plain lines that name their account, a lone text is a remark.
-        let is_report = self.head.is_none()
-            || !self.sections.is_empty()
-            || job.method.skipped.iter().any(|skipped| skipped.reason == "a total");
-        if is_report && !title.starts_with('#') {
+        if self.is_report && date::month(title).is_none() && !title.starts_with('#') {
             if self.sections.len() == MAX_DEPTH {
                 self.sections.remove(0);
             }
@@ -291,24 +288,23 @@ impl<'t> Walk<'t> {
 
     /// A further line of the entry above, or else a row that lacks its date.
     fn undated(&mut self, cells: &mut Cells, job: &mut Job) -> Option<LedgerLine> {
-        let entry = cells.code(Field::Entry);
-        let continues = |head: &&LedgerLine| {
-            cells.raw(Field::Date).is_empty()
-                && !cells.raw(Field::Account).is_empty()
-                && (entry.is_empty() || entry == head.entry)
+        let has = |field| !cells.raw(field).is_empty();
+        let continues = |head: &Cells| match cells.raw(Field::Entry) {
+            _ if has(Field::Date) || !has(Field::Account) => false,
+            "" => !has(Field::Id) && !has(Field::Type) && (self.is_report || self.table.columns.has(Field::Entry)),
+            entry => entry == head.raw(Field::Entry),
         };
-        let Some(head) = self.head.as_ref().filter(continues) else {
-            cells.needed_date();
-            cells.amount();
-            cells.report(job);
+        let head = self.head.map(|row| Cells::new(self.table, row)).filter(continues);
+        let Some(head) = head.and_then(|mut head| head.day().and_then(|day| line(self.table, &mut head, day))) else {
+            cells.report_as_line(job);
             return None;
         };
         let line = line(self.table, cells, head.date).filter(|_| cells.report(job))?;
-        let or_head = |own: Text, head: &Text| if own.is_empty() { head.clone() } else { own };
+        let or_head = |own: Text, head: Text| if own.is_empty() { head } else { own };
         Some(LedgerLine {
-            entry: head.entry.clone(),
-            party: or_head(line.party, &head.party),
-            reference: or_head(line.reference, &head.reference),
+            entry: head.entry,
+            party: or_head(line.party, head.party),
+            reference: or_head(line.reference, head.reference),
             ..line
         })
     }

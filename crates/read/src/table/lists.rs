@@ -8,8 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use super::headings::Field;
+use super::rows::Row;
 use super::{Table, ledger};
 use crate::job::Job;
+use crate::value::number;
 use crate::words::Word;
 
 pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
@@ -39,25 +41,11 @@ fn each<T: Send>(table: &Table, job: &mut Job, record: impl Fn(&mut Cells) -> T 
     let ordinary = table.ordinary_rows(|cells| is_dated.then(|| Some(record(cells))));
     let look_closer = |row, job: &mut Job| {
         let mut cells = Cells::new(table, row);
-        if job.is_hopeless() || table.is_header_again(row, job) {
+        if job.is_hopeless() || cells.day().is_none() && table.is_out_of_place(row, job) {
             return None;
         }
-        let is_undated = cells.day().is_none() && !cells.has_bad_date();
-        let first = row.filled().next().unwrap_or_default();
-        let is_total = match table.part {
-            Part::Accounts | Part::Vendors => Word::Total.is(first) && row.filled().count() <= 2,
-            _ => {
-                Word::Total.starts(first)
-                    || row.filled().all(|cell| crate::value::number::rough(cell).is_some())
-                        && row.cell(0).is_empty()
-                        && row.filled().count() <= 2
-            }
-        };
-        let is_remark = row.filled().count() == 1
-            && table.columns.headings.len() > 1
-            && (is_dated || first.contains(' ') && row.cell(0) == first && !table.is_name_first());
-        if is_undated && (is_total || is_remark) {
-            job.skip(row.line, if is_total { "a total" } else { "a heading or footer" });
+        if let Some(reason) = reason_to_skip(table, row).filter(|_| cells.day().is_none() && !cells.has_bad_date()) {
+            job.skip(row.line, reason);
             return None;
         }
         let record = record(&mut cells);
@@ -66,10 +54,23 @@ fn each<T: Send>(table: &Table, job: &mut Job, record: impl Fn(&mut Cells) -> T 
     ordinary.into_iter().zip(table.body).filter_map(|(record, row)| record.or_else(|| look_closer(row, job))).collect()
 }
 
-impl Table<'_> {
-    fn is_name_first(&self) -> bool {
-        self.columns.get(Field::Name) == Some(0)
-    }
+/// Why a row without a date is no record. In a chart or a list of vendors, a name may start with "Total".
+fn reason_to_skip(table: &Table, row: &Row) -> Option<&'static str> {
+    let (first, filled) = (row.filled().next()?, row.filled().count());
+    let is_total = match table.part {
+        Part::Accounts | Part::Vendors => Word::Total.is(first) && filled <= 2,
+        _ => {
+            Word::Total.starts(first)
+                || row.cell(0).is_empty() && filled <= 2 && row.filled().all(|cell| number::rough(cell).is_some())
+        }
+    };
+    let is_remark = match table.columns.has(Field::Date) {
+        true => {
+            filled == 1 && first.contains(' ') || !row.filled().any(|cell| cell.contains(|c: char| c.is_ascii_digit()))
+        }
+        false => filled == 1 && row.cell(0).contains(' ') && table.columns.get(Field::Name) != Some(0),
+    };
+    is_total.then_some("a total").or(is_remark.then_some("a heading or footer"))
 }
 
 /// Gives each line without a number the next one in its document.
@@ -98,7 +99,7 @@ pub fn class(text: &str) -> Option<AccountClass> {
 }
 
 fn account(cells: &mut Cells) -> Account {
-    let (code, name) = (cells.code(Field::Code), cells.text(Field::Name));
+    let (code, name) = (cells.account(Field::Code), cells.text(Field::Name));
     let code = if code.is_empty() { cells.needed_code(Field::Name) } else { code };
     Account { code, name, class: class(cells.raw(Field::Type)), origin: cells.origin() }
 }
@@ -113,7 +114,7 @@ fn trial_balance(table: &Table, job: &mut Job) -> Result<Vec<TrialBalanceLine>, 
     let column = table.columns.get(Field::Account).unwrap_or(0);
     Ok(each(table, job, |cells| {
         let account =
-            if table.columns.has(Field::Account) { cells.code(Field::Account) } else { cells.at(column).into() };
+            if table.columns.has(Field::Account) { cells.account(Field::Account) } else { cells.at(column).into() };
         let account = cells.needed(Field::Account, Some(account).filter(|account| !account.is_empty()));
         let amount = cells.amount().unwrap_or_default();
         let account = ledger::account_code(&account).map_or(account.clone(), Text::new);
@@ -177,7 +178,7 @@ fn bill_line(cells: &mut Cells) -> BillLine {
         quantity,
         unit_price,
         amount: cells.money(amount, currency),
-        account: cells.code(Field::Account),
+        account: cells.account(Field::Account),
         department: cells.text(Field::Department),
         entity: cells.text(Field::Entity),
         service_start: cells.date(Field::ServiceStart),

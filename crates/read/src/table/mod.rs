@@ -3,6 +3,7 @@
 //! A table's header, columns and customs are settled once. Its ordinary rows are then read in parallel, and the
 //! odd ones (headings, totals, continuations, faults) in a second pass, in order.
 
+mod accounts;
 mod bank;
 mod cells;
 mod chain;
@@ -33,6 +34,8 @@ pub use rows::Row;
 pub use sides::flag;
 pub use workbook::is_workbook;
 
+/// Where two make as much sense, the later wins.
+const SEPARATORS: [u8; 4] = *b"|\t;,";
 const MAX_ROWS: usize = 10_000_000;
 /// A large table is learned from so many runs of so many rows.
 const SAMPLE_RUNS: usize = 8;
@@ -62,13 +65,25 @@ pub struct Table<'a> {
     currency: Currency,
     unit: Option<Text>,
     /// A printed statement may date only the first line of each day.
-    dates_once: bool,
+    is_printed: bool,
 }
 
 pub fn read_text(text: &str, job: &mut Job) -> Result<(), Problem> {
+    let is_wrapped = |separator| rows::split(text, separator).all(|row| row.filled().count() == 1);
+    if SEPARATORS.into_iter().all(is_wrapped) {
+        return read_column(&rows::split(text, b',').collect::<Vec<_>>(), job);
+    }
+    read_separated(text, job)
+}
+
+/// A spreadsheet that did not know a file's separator keeps each of its lines in one cell.
+fn read_column(rows: &[Row], job: &mut Job) -> Result<(), Problem> {
+    read_separated(&rows.iter().flat_map(|row| row.filled().chain(["\n"])).collect::<String>(), job)
+}
+
+fn read_separated(text: &str, job: &mut Job) -> Result<(), Problem> {
     let head = &text[..text.floor_char_boundary(1 << 17)];
-    let separator =
-        [b'|', b'\t', b';', b','].into_iter().max_by_key(|separator| sense(head, *separator)).unwrap_or(b',');
+    let separator = SEPARATORS.into_iter().max_by_key(|separator| sense(head, *separator)).unwrap_or(b',');
     let rows: Vec<_> = rows::split(text, separator).take(MAX_ROWS + 1).collect();
     let format = match separator {
         b',' => "CSV",
@@ -116,7 +131,7 @@ pub fn read_html(text: &str, job: &mut Job) -> Result<(), Problem> {
 /// Reads the rows of a printed statement, under a header that its reader made.
 pub fn read_printed(grid: &Grid, above: &[Row], header: &Row, job: &mut Job) -> Result<(), Problem> {
     let table = Table::settle(grid, Part::Bank, (above, Some(header), grid.rows), job)?;
-    bank::read(&mut Table { dates_once: true, ..table }, job)
+    bank::read(&mut Table { is_printed: true, ..table }, job)
 }
 
 /// Reads the one sheet that holds a table.
@@ -139,6 +154,9 @@ pub fn read_workbook(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
         return Err(job.problem(format!("several sheets could be meant: {names}"), remedy));
     }
     job.note(format!("sheet {names}"));
+    if sheets[0].rows.iter().all(|row| row.filled().count() == 1) {
+        return read_column(&sheets[0].rows, job);
+    }
     read(&Grid { format: "workbook", rows: &sheets[0].rows, separator: None, native_numbers: true }, job)
 }
 
@@ -153,6 +171,15 @@ fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
     job.holds(part, grid.format)?;
     let mut table = Table::settle(grid, part, divide(grid.rows, part, job), job)?;
     table.above.iter().for_each(|row| job.skip(row.line, "above the table"));
+    for row in table
+        .above
+        .iter()
+        .filter(|row| header::is_data(row) && row.filled().count() >= table.columns.headings.len().max(4))
+    {
+        let problem = job
+            .problem("a row that looks like a line stands above the header", "move it below the header, or remove it");
+        job.unfit(problem.at(row.line).found(&row.quoted()));
+    }
     let outcome = match part {
         Part::Bank => bank::read(&mut table, job),
         Part::Ledger => ledger::read(&table, job),
@@ -214,7 +241,7 @@ impl<'a> Table<'a> {
             columns,
             sides,
             unit,
-            dates_once: false,
+            is_printed: false,
         })
     }
 
@@ -228,20 +255,36 @@ impl<'a> Table<'a> {
         self.body.par_iter().with_min_len(2048).map(read).collect()
     }
 
-    /// Whether a row repeats the header. Another table's header is refused: its rows would be read wrongly.
-    fn is_header_again(&self, row: &Row, job: &mut Job) -> bool {
+    fn is_cut_short(&self, row: &Row) -> bool {
+        self.width != usize::MAX && row.cells().count() < self.columns.headings.len()
+    }
+
+    fn row_at(&self, line: u32) -> Option<&Row<'_>> {
+        self.body.get(self.body.partition_point(|row| row.line < line))
+    }
+
+    /// Skips a repeat of the header. Refuses another table's header, and a line with another separator: passing
+    /// over either would lose or misread lines.
+    fn is_out_of_place(&self, row: &Row, job: &mut Job) -> bool {
         let own = self.columns.headings.iter().map(|heading| heading.text.as_str()).filter(|text| !text.is_empty());
-        if row.filled().eq(own) {
+        let hides_line = |cell| {
+            SEPARATORS
+                .iter()
+                .flat_map(|separator| rows::split(cell, *separator))
+                .any(|inner| header::is_data(&inner) && inner.filled().count() > 2)
+        };
+        let (message, remedy) = if row.filled().eq(own) {
             job.skip(row.line, "the header again");
             return true;
-        }
-        let is_other = header::needs(self.part).len() > 1 && header::is_header(row, self.part);
-        if is_other {
-            let problem =
-                job.problem("a second table with other columns starts here", "save each table as a file of its own");
-            job.refuse(problem.at(row.line).found(&row.quoted()));
-        }
-        is_other
+        } else if header::needs(self.part).len() > 1 && header::is_header(row, self.part) {
+            ("a second table with other columns starts here", "save each table as a file of its own")
+        } else if hides_line(row.cell(0)) {
+            ("the row's cells are not separated like those of the others", "use one separator throughout the file")
+        } else {
+            return false;
+        };
+        job.refuse(job.problem(message, remedy).at(row.line).found(&row.quoted()));
+        true
     }
 }
 

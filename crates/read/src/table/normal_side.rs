@@ -21,13 +21,17 @@ const MAX_UNKNOWN: usize = 6;
 type Sums = Vec<(usize, i128)>;
 
 pub fn settle(table: &Table, lines: &mut [LedgerLine], forward: &mut [BroughtForward], job: &mut Job) {
+    // A journal gives the type on an entry's first line only.
+    let mut kind = "";
     let kinds: Vec<&str> = (lines.iter())
         .map(|line| {
-            table
+            let cell = table
                 .columns
                 .get(Field::Type)
                 .zip(table.row_at(line.origin.line))
-                .map_or("", |(column, row)| row.cell(column))
+                .map(|(column, row)| row.cell(column));
+            kind = cell.filter(|cell| !cell.is_empty()).unwrap_or(kind);
+            kind
         })
         .collect();
     let is_balanced = |lines: &[LedgerLine], group: &[usize]| {

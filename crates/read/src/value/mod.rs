@@ -4,6 +4,7 @@ pub mod date;
 pub mod number;
 
 use books::{Currency, Text};
+use unicode_normalization::UnicodeNormalization;
 
 /// A currency code in capitals.
 pub fn currency(code: &str) -> Option<Currency> {
@@ -11,18 +12,18 @@ pub fn currency(code: &str) -> Option<Currency> {
     is_code.then(|| code.parse().ok()).flatten()
 }
 
-/// Adds `more` to a description, with single spaces between words.
+/// Adds `more` to a text, with single spaces between words and each accent in one form.
 pub fn append(text: &mut Text, more: &str) {
     let is_tidy = || more.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !more.contains("  ");
     if text.is_empty() && is_tidy() {
         *text = more.trim_ascii().into();
         return;
     }
-    for word in more.split_whitespace() {
+    for word in more.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
         if !text.is_empty() {
             text.push(' ');
         }
-        text.push_str(word);
+        if word.is_ascii() { text.push_str(word) } else { text.extend(word.nfc()) }
     }
 }
 
