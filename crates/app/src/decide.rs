@@ -296,8 +296,7 @@ fn check(books: &Books, item: &Item, entries: &[Entry]) -> Result<()> {
 fn rule(close: &Close, item: &Item, approval: &[Event], cap: Option<Decimal>, number: u32) -> Result<Rule> {
     let (finding, id) = (item.finding, item.finding.id);
     let signature = finding.bank.as_ref().and_then(|facts| facts.signature.clone());
-    let Some(signature) = signature.filter(|it| !finding.flagged && !(it.pattern.is_empty() && it.party.is_empty()))
-    else {
+    let Some(signature) = signature.filter(|it| !finding.flagged && it.pattern.len() + it.party.len() > 0) else {
         refuse!(
             "no rule is made from an unidentified, duplicate, flagged or doubtful row, so {id} cannot be remembered"
         );

@@ -1,0 +1,75 @@
+//! A company folder to run commands in.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A generated company with the files of its first month.
+    pub fn generated(plan: &demo::Plan) -> Self {
+        let folder = Self::new();
+        demo::generate(plan).files_through(plan.first).iter().for_each(|(path, bytes)| folder.write(path, bytes));
+        folder
+    }
+
+    pub fn path(&self, inside: &str) -> PathBuf {
+        self.0.path().join(inside)
+    }
+
+    pub fn write(&self, inside: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(inside).parent().unwrap()).unwrap();
+        fs::write(self.path(inside), content).unwrap();
+    }
+
+    pub fn read(&self, inside: &str) -> String {
+        fs::read_to_string(self.path(inside)).unwrap()
+    }
+
+    /// Runs `tieout` inside the folder, with the words of `command`.
+    pub fn run(&self, command: &str) -> Output {
+        let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
+        tieout.args(command.split_whitespace()).current_dir(self.0.path()).env_remove("TIEOUT_AS").output().unwrap()
+    }
+
+    #[track_caller]
+    pub fn text(&self, command: &str) -> String {
+        let output = self.run(command);
+        assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, command: &str) -> Value {
+        serde_json::from_str(&self.text(&format!("{command} --json"))).unwrap()
+    }
+
+    #[track_caller]
+    pub fn close(&self, period: &str) -> Value {
+        self.json(&format!("close . --period {period}"))
+    }
+
+    /// What a command that must be refused says.
+    #[track_caller]
+    pub fn refusal(&self, command: &str) -> String {
+        let output = self.run(command);
+        assert_eq!(output.status.code(), Some(1), "{command}: {}", String::from_utf8_lossy(&output.stdout));
+        String::from_utf8(output.stderr).unwrap()
+    }
+}
+
+/// The items of a result whose `field` has this value.
+pub fn items<'a>(result: &'a Value, field: &str, value: &str) -> Vec<&'a Value> {
+    result["items"].as_array().unwrap().iter().filter(|item| item[field] == value).collect()
+}
+
+pub fn id(item: &Value) -> &str {
+    item["id"].as_str().unwrap()
+}
