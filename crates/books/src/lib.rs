@@ -4,6 +4,7 @@ mod calendar;
 mod digest;
 mod entry;
 pub mod event;
+pub mod models;
 mod money;
 mod narration;
 pub mod policy;

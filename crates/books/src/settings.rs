@@ -20,6 +20,7 @@ pub struct Settings {
     /// The user's own labels for controls, by control name.
     pub controls: BTreeMap<Text, Text>,
     pub layout: Vec<Layout>,
+    pub models: crate::models::Models,
 }
 
 /// A cash account and the statements that belong to it.

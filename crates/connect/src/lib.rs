@@ -1,0 +1,3 @@
+//! Clients for models and ERPs. This crate makes no accounting decisions.
+
+pub mod http;
