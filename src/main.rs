@@ -20,12 +20,15 @@ struct Arguments {
     /// Print one JSON document on standard output, and nothing else
     #[arg(long, global = true)]
     json: bool,
+    /// Keep companies in this database, postgres://USER@HOST/NAME, and not in their folders
+    #[arg(long, global = true, value_name = "URL", env = "TIEOUT_STORE", hide_env_values = true)]
+    store: Option<String>,
     #[command(subcommand)]
     command: commands::Command,
 }
 
 fn main() -> ExitCode {
-    let Arguments { json, command } = Arguments::parse();
+    let Arguments { json, command, .. } = Arguments::parse();
     let terminal = Terminal::new(json);
     match command.run(&terminal) {
         Ok(()) => ExitCode::SUCCESS,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use app::Error;
 
-use super::Folder;
 use super::close::Close;
+use super::{Database, Folder};
 use crate::Terminal;
 
 /// Write a made-up company and close its first month
@@ -18,6 +18,8 @@ pub struct Demo {
     /// Each seed makes another company
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    #[command(flatten)]
+    database: Database,
 }
 
 impl Demo {
@@ -39,7 +41,7 @@ impl Demo {
                 self.path.display()
             )));
         }
-        Close { folder: Folder { path: self.path }, period: plan.first }.run(terminal)
+        Close { folder: Folder { path: self.path, database: self.database }, period: plan.first }.run(terminal)
     }
 }
 

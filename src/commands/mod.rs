@@ -11,9 +11,9 @@ mod inspect;
 mod matching;
 mod reconcile;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use app::{Company, Result};
+use app::{Company, Home, Result, Site};
 use books::Period;
 use books::settings::{DateOrder, Layout};
 use clap::{Args, Subcommand, ValueEnum};
@@ -63,23 +63,43 @@ impl Command {
     }
 }
 
+/// The global `--store`.
+#[derive(Args)]
+pub struct Database {
+    #[arg(from_global)]
+    store: Option<String>,
+}
+
+impl Database {
+    /// The companies in the database, if one was given, and in `folder`.
+    fn site(&self, folder: Option<&Path>) -> Result<Site> {
+        Site::new(folder, self.store.as_deref().filter(|address| !address.is_empty()))
+    }
+}
+
 /// A company's folder.
 #[derive(Args)]
 pub struct Folder {
-    /// The company's folder
+    /// The company's folder; with --store, its id will do
     #[arg(value_name = "DIR")]
     path: PathBuf,
+    #[command(flatten)]
+    database: Database,
 }
 
 impl Folder {
+    fn home(&self) -> Result<Home> {
+        self.database.site(None)?.at(&self.path)
+    }
+
     /// The company as it was at its last close.
     fn open(&self) -> Result<Company> {
-        Company::open(&self.path)
+        self.home()?.open()
     }
 
     /// The company with the files that its folder holds now.
     fn import(&self, terminal: &Terminal) -> Result<Company> {
-        Company::import(&self.path, &|stage| terminal.stage(stage))
+        self.home()?.import(&|stage| terminal.stage(stage))
     }
 
     /// As it is typed in a command.

@@ -4,17 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use books::event::{Closed, ENGINE, Event, Logged, SourceFile};
-use books::{Part, Period, Settings, Text, sha256};
+use books::{Part, Period, Text, sha256};
 use engine::{Analysis, Books, Close, Context, Decisions, Status};
 use rayon::prelude::*;
-use store::{Blob, Break, Draft, Store};
+use store::{Blob, Break, Draft, Secrets, Store};
 
 use crate::error::refuse;
-use crate::folder::{self, File, Parts};
-use crate::{Error, Result, load};
+use crate::folder::{File, Parts};
+use crate::{Error, Result, Site, load};
 
 /// How often a write starts again after another writer got in first.
-const MOST_RETRIES: usize = 50;
+pub(crate) const MOST_RETRIES: usize = 50;
 
 /// Told the name of each stage as it begins.
 pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
@@ -22,6 +22,8 @@ pub type Progress<'a> = &'a (dyn Fn(&str) + Sync);
 pub struct Company {
     pub(crate) store: Store,
     pub(crate) key: String,
+    /// Where its files are kept besides the store, if anywhere.
+    pub(crate) folder: Option<PathBuf>,
     log: Vec<Logged>,
     last_hash: String,
     decisions: Decisions,
@@ -31,57 +33,41 @@ pub struct Company {
     analyses: BTreeMap<Period, (u64, Analysis)>,
 }
 
-pub(crate) fn store_path(folder: &Path) -> PathBuf {
-    folder.join(".tieout").join("store.db")
-}
-
-/// The store inside `folder`, and the key of the company in it.
-pub(crate) fn existing_store(folder: &Path) -> Result<(Store, String)> {
-    let store = store_path(folder).exists().then(|| Store::open(&store_path(folder))).transpose()?;
-    match store.map(|store| Ok::<_, Error>((store.companies()?.pop(), store))).transpose()? {
-        Some((Some(key), store)) => Ok((store, key)),
-        _ => refuse!("{0} has not been closed yet. Run `tieout close {0} --period YYYY-MM` first", folder.display()),
-    }
-}
-
 impl Company {
-    /// Opens a folder that has been closed before.
+    /// Opens a folder that has been closed before, in its own store.
     pub fn open(folder: &Path) -> Result<Self> {
-        let (store, key) = existing_store(folder)?;
-        Self::in_store(store, key)
+        Site::default().at(folder)?.open()
     }
 
-    /// Opens a folder and takes in the files that it holds now. If any is refused, nothing is stored.
+    /// Opens a folder in its own store, and takes in the files that it holds now.
     pub fn import(folder: &Path, progress: Progress) -> Result<Self> {
-        progress("Reading the files");
-        let files = folder::read_folder(folder)?;
-        let (mut company, books) = if store_path(folder).exists() {
-            (Self::in_folder(folder, &folder::settings(&files)?)?, None)
-        } else {
-            let (books, _) = load::company(&[], &files)?;
-            (Self::in_folder(folder, &books.settings)?, Some(books))
-        };
-        company.take_in(&files, books)?;
-        Ok(company)
-    }
-
-    /// A folder's own store holds one company, so renaming that company loses nothing.
-    fn in_folder(folder: &Path, settings: &Settings) -> Result<Self> {
-        let store = Store::open(&store_path(folder))?;
-        let key =
-            store.companies()?.pop().unwrap_or_else(|| settings.id.as_ref().unwrap_or(&settings.company).to_string());
-        Self::in_store(store, key)
+        Site::default().at(folder)?.import(progress)
     }
 
     pub fn in_store(store: Store, key: String) -> Result<Self> {
         let (log, last_hash, decisions, analyses) = Default::default();
-        let mut company = Self { store, key, log, last_hash, decisions, books: None, analyses };
+        let mut company = Self { store, key, folder: None, log, last_hash, decisions, books: None, analyses };
         company.refresh()?;
         Ok(company)
     }
 
+    /// The company's own secrets, such as its ERP tokens. They move with it, and are in no log, backup or package.
+    pub fn secrets(&self) -> Secrets {
+        self.store.secrets(&self.key)
+    }
+
     /// Makes `files` the company's files. `read` are their books, if the caller has them already.
     pub fn take_in(&mut self, files: &[File], read: Option<Books>) -> Result<()> {
+        self.take_in_over(None, files, read)
+    }
+
+    /// With a `base`, the store says `Overtaken` if those are no longer the company's files.
+    pub(crate) fn take_in_over(
+        &mut self,
+        base: Option<&[SourceFile]>,
+        files: &[File],
+        read: Option<Books>,
+    ) -> Result<()> {
         let listed: Vec<_> =
             files.par_iter().map(|it| SourceFile { path: it.path.clone(), sha256: sha256(&it.bytes) }).collect();
         if self.books.as_ref().is_some_and(|(from, _)| *from == listed) && self.files() == listed {
@@ -99,6 +85,9 @@ impl Company {
         );
         let (books, blobs) = (books?, blobs?);
         self.write(&blobs, |company| {
+            if base.is_some_and(|base| base != company.files()) {
+                return Err(store::Error::Overtaken.into());
+            }
             let changed = company.files() != listed;
             Ok((Vec::from_iter(changed.then(|| (ENGINE.into(), Event::FilesRead { files: listed.clone() }))), ()))
         })?;

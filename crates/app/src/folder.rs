@@ -21,8 +21,7 @@ impl File {
     /// Reads the file at `location`. One past the size limit is refused unread.
     pub fn read(location: &Path, path: String) -> Result<Self> {
         if std::fs::metadata(location).map_err(Error::io(location))?.len() > read::MAX_FILE_BYTES {
-            let message = format!("the file is larger than {} MB", read::MAX_FILE_BYTES >> 20);
-            return Err(Problem::new(path, message, "export a shorter period into each file").into());
+            return Err(too_large(&path));
         }
         Ok(Self { bytes: std::fs::read(location).map_err(Error::io(location))?, path })
     }
@@ -31,6 +30,11 @@ impl File {
     pub fn at(location: &Path) -> Result<Self> {
         Self::read(location, location.display().to_string())
     }
+}
+
+pub fn too_large(path: &str) -> Error {
+    let message = format!("the file is larger than {} MB", read::MAX_FILE_BYTES >> 20);
+    Problem::new(path, message, "export a shorter period into each file").into()
 }
 
 pub fn settings(files: &[File]) -> Result<Settings> {

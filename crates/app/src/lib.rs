@@ -9,6 +9,8 @@ mod init;
 mod load;
 mod matching;
 mod reconcile;
+mod site;
+mod upload;
 mod verify;
 
 pub use company::{Company, Progress};
@@ -18,6 +20,8 @@ pub use export::Export;
 pub use folder::{File, read_folder};
 pub use init::{Survey, init};
 pub use reconcile::{Reconciled, reconcile};
+pub use site::{Home, Site};
+pub use store::Secrets;
 pub use verify::Verified;
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -1,32 +1,42 @@
-//! The hash-chained log and the source files. This crate does not know what events mean.
+//! The hash-chained log, the source files and the secrets, on SQLite or PostgreSQL. This crate does not know what
+//! events mean.
 
 mod chain;
+mod pool;
+mod schema;
+mod secrets;
+mod sql;
+mod sqlite;
 
 use std::path::Path;
-use std::time::Duration;
+use std::sync::Arc;
 
 use books::sha256;
 pub use chain::{Break, Record};
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
+use pool::{Connect, Pool};
+pub use secrets::Secrets;
+use sql::Parameter::{self, Bytes, Number, Text};
+use sql::{Connection, Row};
 
-/// The version of the tables below. A change to them needs a tested migration.
-const FORMAT: i64 = 1;
-const SCHEMA: &str = include_str!("schema.sql");
 /// The fastest level: an export still shrinks to about a fifth.
 const COMPRESSION: i32 = 1;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the store cannot be used: {0}")]
-    Database(#[from] rusqlite::Error),
+    Database(String),
     #[error("the store cannot be used: {0}")]
     Io(#[from] std::io::Error),
+    #[error("the store's address is not understood: {0}")]
+    Address(String),
     #[error("the store was written by a newer tieout (format {0}); upgrade to open it")]
-    Newer(i64),
+    Newer(u64),
     #[error("the stored copy of a source file ({0}) is missing or altered")]
     File(String),
     #[error("someone else changed the company in the meantime")]
     Overtaken,
+    #[error("the company has moved to {0}. Work on it there, or bring it back with `tieout move`")]
+    Moved(String),
 }
 
 /// A source file, compressed and ready to store.
@@ -53,106 +63,128 @@ pub struct Draft {
     pub body: String,
 }
 
+/// Any number of companies. A clone shares its connections.
+#[derive(Clone)]
 pub struct Store {
-    database: Connection,
+    pool: Arc<Pool>,
+    address: Arc<str>,
 }
 
 impl Store {
     /// Opens the SQLite file at `path`, and makes it if it is not there.
     pub fn open(path: &Path) -> Result<Self, Error> {
+        let path = std::path::absolute(path)?;
         path.parent().map(std::fs::create_dir_all).transpose()?;
-        let mut database = Connection::open(path)?;
-        database.busy_timeout(Duration::from_secs(60))?;
-        database.pragma_update(None, "synchronous", "FULL")?;
-        let format =
-            |database: &Connection| database.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
-        if format(&database)? == 0 {
-            let setup = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if format(&setup)? == 0 {
-                setup.execute_batch(SCHEMA)?;
-                setup.pragma_update(None, "user_version", FORMAT)?;
-            }
-            setup.commit()?;
-        }
-        match format(&database)? {
-            FORMAT => Ok(Self { database }),
-            newer => Err(Error::Newer(newer)),
+        Self::new(format!("sqlite:{}", path.display()), Box::new(move || sqlite::connect(&path)))
+    }
+
+    /// Opens the store at `address`: `sqlite:FILE`.
+    pub fn connect(address: &str) -> Result<Self, Error> {
+        match address.strip_prefix("sqlite:") {
+            Some(path) => Self::open(Path::new(path)),
+            None => Err(Error::Address("write sqlite:FILE".into())),
         }
     }
 
+    fn new(address: String, connect: Connect) -> Result<Self, Error> {
+        let pool = Pool::new(connect);
+        schema::prepare(&pool)?;
+        Ok(Self { pool: Arc::new(pool), address: address.into() })
+    }
+
+    /// Where the store is, without any password.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
+    /// In order, with those that have moved away.
     pub fn companies(&self) -> Result<Vec<String>, Error> {
-        let mut query =
-            self.database.prepare("SELECT company FROM heads UNION SELECT company FROM events ORDER BY 1")?;
-        Ok(query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+        let rows = self.run("SELECT company FROM heads UNION SELECT company FROM events WHERE number = 1", &[])?;
+        let mut companies: Vec<_> = rows.into_iter().map(|mut row| row.text()).collect();
+        companies.sort();
+        Ok(companies)
     }
 
     /// The company's events after number `after`, in order.
     pub fn events(&self, company: &str, after: u64) -> Result<Vec<Record>, Error> {
-        let sql = "SELECT number, at, actor, body, hash FROM events WHERE company = ?1 AND number > ?2 ORDER BY number";
-        let mut query = self.database.prepare_cached(sql)?;
-        let rows = query.query_map(params![company, after as i64], |row| {
-            // Read leniently, so that a damaged event is named by the chain and not lost in an error.
-            let text = |column| {
-                Ok::<_, rusqlite::Error>(
-                    String::from_utf8_lossy(row.get_ref(column)?.as_bytes().unwrap_or_default()).into_owned(),
-                )
-            };
-            Ok(Record {
-                number: row.get::<_, i64>(0)? as u64,
-                at: text(1)?,
-                actor: text(2)?,
-                body: text(3)?,
-                hash: text(4)?,
-            })
-        })?;
-        Ok(rows.collect::<Result<_, _>>()?)
+        let sql = "SELECT number, at, actor, body, hash FROM events WHERE company = $1 AND number > $2 ORDER BY number";
+        let record = |mut row: Row| Record {
+            number: row.number(),
+            at: row.text(),
+            actor: row.text(),
+            body: row.text(),
+            hash: row.text(),
+        };
+        Ok(self.run(sql, &[Text(company), Number(after)])?.into_iter().map(record).collect())
     }
 
-    /// The number and hash of the company's last event, as its last writer left them.
+    /// The number and hash of the company's last event, as its last writer left them. Refused once it has moved away.
     pub fn head(&self, company: &str) -> Result<(u64, String), Error> {
-        head(&self.database, company)
+        self.pool.with(|database| Head::read(database, company))?.here()
     }
 
     /// Adds `files` and `events`, all or none, provided that event number `after` is still the last.
-    pub fn append(
-        &mut self,
-        company: &str,
-        after: u64,
-        at: &str,
-        events: Vec<Draft>,
-        files: &[Blob],
-    ) -> Result<(), Error> {
-        let change = self.database.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let (mut number, mut hash) = head(&change, company)?;
-        if number != after {
-            return Err(Error::Overtaken);
-        }
-        for file in files {
-            change.execute(
-                "INSERT INTO files VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
-                params![company, file.sha256, file.packed],
-            )?;
-        }
-        for Draft { actor, body } in events {
-            number += 1;
-            hash = chain::link(company, &hash, number, at, &actor, &body);
-            let mut insert = change.prepare_cached("INSERT INTO events VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
-            insert.execute(params![company, number as i64, at, actor, body, hash])?;
-        }
-        let sql = "INSERT INTO heads VALUES (?1, ?2, ?3) ON CONFLICT (company) DO UPDATE SET number = ?2, hash = ?3";
-        change.execute(sql, params![company, number as i64, hash])?;
-        Ok(change.commit()?)
+    /// With neither, it enters a new company in the store.
+    pub fn append(&self, company: &str, after: u64, at: &str, events: Vec<Draft>, files: &[Blob]) -> Result<(), Error> {
+        let appended = self.pool.change(company, |database| {
+            let (mut number, mut hash) = Head::read(database, company)?.here()?;
+            if number != after {
+                return Ok(false);
+            }
+            files.iter().try_for_each(|file| insert_file(database, company, file))?;
+            for Draft { actor, body } in events {
+                number += 1;
+                hash = chain::link(company, &hash, number, at, &actor, &body);
+                insert_event(database, company, &Record { number, at: at.into(), actor, body, hash: hash.clone() })?;
+            }
+            Head { number, hash, moved: String::new() }.write(database, company)?;
+            Ok(true)
+        })?;
+        if appended { Ok(()) } else { Err(Error::Overtaken) }
     }
 
     pub fn file(&self, company: &str, sha256: &str) -> Result<Blob, Error> {
-        let sql = "SELECT content FROM files WHERE company = ?1 AND sha256 = ?2";
-        let packed = self.database.query_row(sql, [company, sha256], |row| row.get(0)).optional()?;
-        Ok(Blob { sha256: sha256.to_owned(), packed: packed.ok_or_else(|| Error::File(sha256.to_owned()))? })
+        let sql = "SELECT content FROM files WHERE company = $1 AND sha256 = $2";
+        let row = self.run(sql, &[Text(company), Text(sha256)])?.pop();
+        Ok(Blob { sha256: sha256.to_owned(), packed: row.ok_or_else(|| Error::File(sha256.to_owned()))?.bytes() })
+    }
+
+    fn run(&self, sql: &str, parameters: &[Parameter]) -> Result<Vec<Row>, Error> {
+        self.pool.with(|database| database.run(sql, parameters))
     }
 }
 
-fn head(database: &Connection, company: &str) -> Result<(u64, String), Error> {
-    let read = |row: &rusqlite::Row| Ok((row.get::<_, i64>(0)? as u64, row.get(1)?));
-    let head = database.query_row("SELECT number, hash FROM heads WHERE company = ?1", [company], read).optional()?;
-    Ok(head.unwrap_or_default())
+#[derive(Default)]
+struct Head {
+    number: u64,
+    hash: String,
+    moved: String,
+}
+
+impl Head {
+    fn read(database: &mut dyn Connection, company: &str) -> Result<Self, Error> {
+        let row = database.run("SELECT number, hash, moved FROM heads WHERE company = $1", &[Text(company)])?.pop();
+        Ok(row.map(|mut row| Self { number: row.number(), hash: row.text(), moved: row.text() }).unwrap_or_default())
+    }
+
+    fn write(&self, database: &mut dyn Connection, company: &str) -> Result<(), Error> {
+        let sql = "INSERT INTO heads VALUES ($1, $2, $3, $4)
+                   ON CONFLICT (company) DO UPDATE SET number = $2, hash = $3, moved = $4";
+        database.run(sql, &[Text(company), Number(self.number), Text(&self.hash), Text(&self.moved)]).map(drop)
+    }
+
+    fn here(self) -> Result<(u64, String), Error> {
+        if self.moved.is_empty() { Ok((self.number, self.hash)) } else { Err(Error::Moved(self.moved)) }
+    }
+}
+
+fn insert_event(database: &mut dyn Connection, company: &str, event: &Record) -> Result<(), Error> {
+    let Record { number, at, actor, body, hash } = event;
+    let row = [Text(company), Number(*number), Text(at), Text(actor), Text(body), Text(hash)];
+    database.run("INSERT INTO events VALUES ($1, $2, $3, $4, $5, $6)", &row).map(drop)
+}
+
+fn insert_file(database: &mut dyn Connection, company: &str, file: &Blob) -> Result<(), Error> {
+    let sql = "INSERT INTO files VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    database.run(sql, &[Text(company), Text(&file.sha256), Bytes(&file.packed)]).map(drop)
 }
