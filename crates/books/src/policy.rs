@@ -76,6 +76,13 @@ pub struct Ruling {
     pub quote: Option<Quote>,
 }
 
+impl Ruling {
+    pub fn new(kind: RulingKind, scope: Scope, account: &str, period: Period) -> Self {
+        let (account, department, replaces) = (account.into(), Text::default(), Text::default());
+        Self { kind, scope, account, department, replaces, example: None, period, settles: Vec::new(), quote: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RulingKind {

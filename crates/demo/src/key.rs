@@ -1,5 +1,7 @@
 //! The answer key: what really happened, as stories that tie bank lines to ledger lines.
 
+use std::collections::BTreeMap;
+
 use books::{Date, Money, Period, Text};
 use serde::Serialize;
 
@@ -10,6 +12,21 @@ pub struct Key {
     /// One for each bank account and month.
     pub statements: Vec<StatementKey>,
     pub payables: Vec<Planted>,
+    pub codings: Vec<CodingKey>,
+}
+
+/// Where a bill with no account belongs.
+#[derive(Clone, Debug, Serialize)]
+pub struct CodingKey {
+    pub scenario: &'static str,
+    pub bill: Text,
+    pub month: Period,
+    pub account: Text,
+    pub periods: BTreeMap<Period, Money>,
+    /// Shared by the bills that one answer should settle. A vendor with no pattern has none.
+    pub rule: Option<Text>,
+    /// The amount at which that rule gives way to another.
+    pub edge: Option<Money>,
 }
 
 /// One movement of cash on one account, with all its lines up to the last month's end.

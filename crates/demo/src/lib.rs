@@ -2,6 +2,7 @@
 
 mod bank;
 mod chart;
+mod coding;
 mod company;
 mod dialect;
 mod files;
@@ -15,8 +16,8 @@ mod style;
 mod world;
 
 pub use company::{BankAccount, Company, Document};
-pub use grade::{BankScore, PayablesScore, Ratio, Score, grade};
-pub use key::{Fault, Key, Kind, Line, Planted, State, StatementKey, Story};
+pub use grade::{BankScore, CodingScore, PayablesScore, Ratio, Score, grade};
+pub use key::{CodingKey, Fault, Key, Kind, Line, Planted, State, StatementKey, Story};
 pub use plan::Plan;
 
 use world::World;
@@ -58,6 +59,18 @@ const SCENARIOS: &[(&str, Scenario)] = &[
     ("bank/returned_unbooked", bank::faults::returned_unbooked),
     ("bank/unidentified", bank::faults::unidentified),
     ("bank/instructions", bank::faults::instructions),
+    ("coding/people", coding::notes::people),
+    ("coding/steady", coding::vendors::steady),
+    ("coding/corrected", coding::vendors::corrected),
+    ("coding/by_department", coding::vendors::by_department),
+    ("coding/by_words", coding::vendors::by_words),
+    ("coding/capitalised", coding::vendors::capitalised),
+    ("coding/rare_large", coding::vendors::rare_large),
+    ("coding/moved", coding::vendors::moved),
+    ("coding/moving", coding::vendors::moving),
+    ("coding/overruled", coding::vendors::overruled),
+    ("coding/no_pattern", coding::vendors::no_pattern),
+    ("coding/newcomers", coding::vendors::newcomers),
     ("bank/sales", bank::singles::sales),
     ("payables/routine", payables::matching::routine),
     ("payables/price_variance", payables::matching::price_variance),

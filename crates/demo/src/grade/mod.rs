@@ -1,6 +1,7 @@
 //! Marks the JSON of a close against the key.
 
 mod bank;
+mod coding;
 mod payables;
 
 use std::fmt;
@@ -9,6 +10,7 @@ use books::{Decimal, Period};
 use serde_json::Value;
 
 pub use bank::BankScore;
+pub use coding::CodingScore;
 pub use payables::PayablesScore;
 
 use crate::Company;
@@ -18,6 +20,7 @@ use crate::Company;
 pub struct Score {
     pub bank: BankScore,
     pub payables: PayablesScore,
+    pub coding: CodingScore,
     /// One line for each thing that was wrong or missed: the seed, the month, the measure and the facts.
     pub misses: Vec<String>,
 }
@@ -27,12 +30,14 @@ pub fn grade(company: &Company, period: Period, result: &Value, score: &mut Scor
     let mut misses = Misses { heading: format!("seed {} {period}", company.plan.seed), lines: &mut score.misses };
     bank::grade(company, period, result, &mut score.bank, &mut misses);
     payables::grade(company, period, result, &mut score.payables, &mut misses);
+    coding::grade(company, period, result, &mut score.coding, &mut misses);
 }
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "bank: {}", self.bank)?;
-        writeln!(f, "payables: {}", self.payables)
+        writeln!(f, "payables: {}", self.payables)?;
+        writeln!(f, "coding: {}", self.coding)
     }
 }
 

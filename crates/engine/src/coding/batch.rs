@@ -159,6 +159,9 @@ impl<'a> Batch<'a> {
             let (decided, posted) = (by_bill.get(&bill), self.posted.get(&bill));
             let unposted = if decided.is_some() { Period::of(line.date).max(period) } else { Period::of(line.date) };
             let booked = Some(posted.map_or(unposted, |(month, _)| *month)).filter(|booked| *booked >= period)?;
+            if booked > period && !line.account.is_empty() {
+                return None; // the payables controls accrue the bills that came with an account
+            }
             let coded = decided.filter(|it| it.doubt.is_none()).map(|it| it.coding.account.as_str());
             let account = posted
                 .map(|(_, account)| *account)

@@ -181,10 +181,15 @@ impl Bounds<'_> {
         (least / FAR_BELOW).max(if is_asset { seen } else { 0 })
     }
 
-    /// Once answers show that the department or the description can matter, a lesson keeps to those of its own line.
+    /// Once answers show that the department or the description can matter, a lesson that history does not back
+    /// keeps to those of its own line.
     fn narrowed(&self, vendor: u32, lesson: &Reach, others: &[&Reach], all: &[Reach]) -> Scope {
         let mut scope = lesson.scope.clone();
-        let Some(example) = lesson.ruling().example.as_ref().filter(|_| !others.is_empty()) else { return scope };
+        let agrees = |cost: &&Cost| cost.account == lesson.ruling().account && is_like(&lesson.scope, cost);
+        let is_backed = || self.mined.evidence_of(vendor).filter(agrees).nth(2).is_some();
+        let Some(example) = lesson.ruling().example.as_ref().filter(|_| !others.is_empty() && !is_backed()) else {
+            return scope;
+        };
         let taught = all
             .iter()
             .filter_map(|it| Some((it.ruling().example.as_ref()?.department.as_str(), it.ruling().account.as_str())));

@@ -1,1 +1,2 @@
+mod coding;
 mod payables;

@@ -103,7 +103,9 @@ impl Rules {
         let (rule, hold) =
             if plainest.1.is_some() { cited.find(|(_, hold)| hold.is_none()).unwrap_or(plainest) } else { plainest };
         let exact = agreed(view.cell(Key::VendorAmount)).is_some_and(|(agreed, _)| agreed == account);
-        let gap = view.ladders.iter().flatten().find_map(|ladder| gap(ladder, line.size)).filter(|_| !exact);
+        // A threshold for the whole vendor is known better from all its lines than from one department's.
+        let ladders = &view.ladders[..if splits_by_amount(view) { 1 } else { 2 }];
+        let gap = ladders.iter().flatten().find_map(|ladder| gap(ladder, line.size)).filter(|_| !exact);
         let hold = gap.or(match self.winner() {
             Some(winner) if winner != account => Some(Hold::Contradicted(winner)),
             Some(_) => hold,
@@ -133,7 +135,7 @@ fn rules<'v>(view: &'v View, line: &'v Line) -> impl Iterator<Item = Citation> +
 }
 
 /// The account that a cell's lines agree on: nine in ten of them, or all since a clean change.
-pub fn agreed(cell: &Cell) -> Option<(u32, Extent)> {
+fn agreed(cell: &Cell) -> Option<(u32, Extent)> {
     let (top, streak) = (cell.tallies.first()?, cell.streak);
     let latest = cell.tally(streak.account)?;
     let (before, strays) = (cell.lines - streak.lines, latest.lines - streak.lines);
@@ -156,6 +158,18 @@ fn band_around(ladder: &Ladder, size: i64) -> Option<(Band, Extent)> {
     (band.lines >= MIN_LINES && ladder.bands.len() > 1).then_some((band, extent))
 }
 
+/// Whether the vendor's small lines all went to one account and its large ones to another.
+pub fn splits_by_amount(view: &View) -> bool {
+    view.ladders[0].is_some_and(|ladder| ladder.bands.len() == 2)
+}
+
+/// The account that other vendors' lines with the description's words go to, where this vendor has had none.
+pub fn described(view: &View) -> Option<u32> {
+    let cell = view.cell(Key::Word);
+    let top = cell.tallies.first().filter(|_| view.cell(Key::VendorWord).lines == 0)?;
+    (top.lines >= MIN_LINES && top.lines as f32 >= MIN_AGREEMENT * cell.lines as f32).then_some(top.account)
+}
+
 /// Whether first guesses for the vendor have often been wrong.
 pub fn erratic(view: &View) -> bool {
     view.guesses.lines >= MIN_LINES && view.guesses.share_right() < MIN_FORM
@@ -164,12 +178,13 @@ pub fn erratic(view: &View) -> bool {
 /// The chance that so many of the vendor's lines, taken at random, would all have the rule's account.
 fn chance(view: &View, rule: &Citation) -> f32 {
     let vendor = view.cell(Key::Vendor);
-    let clean_split = view.ladders[0].is_some_and(|ladder| ladder.bands.len() == 2);
-    if rule.key == Key::Vendor && (clean_split || !matches!(rule.extent, Extent::Between(..))) {
+    if rule.key == Key::Vendor && (splits_by_amount(view) || !matches!(rule.extent, Extent::Between(..))) {
         return 0.0;
     }
     let share = vendor.tally(rule.account).map_or(0.0, |tally| tally.lines as f32 / vendor.lines as f32);
-    (0..rule.lines.min(32)).map(|_| share).product()
+    // A run of neighbouring amounts could have turned up at any of the places where the account changes.
+    let places = view.ladders[0].filter(|_| matches!(rule.extent, Extent::Between(..))).map_or(1, |it| it.bands.len());
+    (0..rule.lines.min(32)).fold(places as f32, |chance, _| chance * share).min(1.0)
 }
 
 /// A threshold is known only as the interval between the amounts seen on its two sides.

@@ -48,9 +48,10 @@ pub struct Detail {
     pub opinion: Opinion,
     /// With their confidence, likeliest first.
     pub accounts: Vec<(u32, f32)>,
-    /// The account that the description points to, whoever the vendor.
+    /// The account that other vendors' lines with such a description go to, where this vendor has had none.
     pub described: Option<u32>,
     pub erratic: bool,
+    pub splits_by_amount: bool,
 }
 
 pub struct Mined<'a> {
@@ -153,7 +154,8 @@ impl<'a> Mined<'a> {
         Detail {
             opinion,
             accounts: candidates.iter().filter(|it| it.is_account()).map(|it| (it.account, it.confidence)).collect(),
-            described: cite::agreed(view.cell(Key::Word)).map(|(account, _)| account),
+            described: cite::described(&view),
+            splits_by_amount: cite::splits_by_amount(&view),
             erratic: cite::erratic(&view),
         }
     }

@@ -211,7 +211,7 @@ impl Weighed {
             }
             let by = (threshold.vendor.is_some() || self.concerned_by(place, mined, account)).then_some(line.vendor);
             let first = || mined.account_number(account).and_then(|account| self.exceeded[place].get(&(by, account)));
-            line.size >= threshold.size && !first().is_some_and(|first| month.is_none_or(|month| *first < month))
+            line.size >= threshold.size && first().is_none_or(|first| month.is_some_and(|month| *first >= month))
         };
         self.thresholds(cost.date, line.vendor, month).find(crosses).map(|(_, threshold)| threshold)
     }

@@ -1,0 +1,45 @@
+use books::Date;
+use serde_json::json;
+use tieout_engine::coding::Reply;
+
+use super::{Desk, sketch};
+
+/// Each entry as `month debit credit amount`.
+fn entries(desk: &Desk) -> Vec<String> {
+    let entries = desk.close().1.into_iter().flat_map(|finding| finding.entries);
+    entries
+        .map(|it| format!("{} {} {} {}", it.period, it.lines[0].account, it.lines[1].account, it.lines[0].amount))
+        .collect()
+}
+
+#[test]
+fn a_prepaid_schedule_goes_by_days_and_its_last_month_takes_the_rounding() {
+    let desk = sketch().bill("Quillon Soft,1000,Plan Jan 1 - Mar 31,Shop").desk();
+    assert_eq!(
+        json!(desk.close().0[0].periods),
+        json!({"2026-01": "344.44", "2026-02": "311.11", "2026-03": "344.45"})
+    );
+    assert_eq!(entries(&desk), ["2026-01 140 610 655.56", "2026-02 610 140 311.11", "2026-03 610 140 344.45"]);
+}
+
+#[test]
+fn a_later_bill_for_this_month_is_accrued_and_reversed() {
+    let desk = sketch().bill_on("2026-02-20", "Quillon Soft,900,Plan,Shop,2026-01-22,2026-02-20").desk();
+    assert_eq!(entries(&desk), ["2026-01 610 220 300.00", "2026-02 220 610 300.00"]);
+}
+
+#[test]
+fn a_closed_month_shows_in_the_periods_and_takes_no_entry() {
+    let desk = sketch().bill("Quillon Soft,900,Plan for December,Shop").desk();
+    assert_eq!((json!(desk.close().0[0].periods), entries(&desk)), (json!({"2025-12": "900.00"}), vec![]));
+}
+
+#[test]
+fn unclear_dates_ask_until_they_are_answered() {
+    let rows = ["Plan 01/02/2026 - 01/03/2026,Shop", "Plan,Shop,2026-01-01,", "Plan,Shop,2026-02-01,2026-01-01"];
+    let mut desk = rows.iter().fold(sketch(), |sketch, row| sketch.bill(&format!("Quillon Soft,805,{row}"))).desk();
+    assert_eq!(desk.coded(), ["PeriodAmbiguous"; 3]);
+    let service = Some((Date::constant(2026, 2, 1), Date::constant(2026, 2, 28)));
+    desk.reply(Reply { about: "B1".into(), service, ..Reply::default() });
+    assert_eq!((desk.coded()[0].as_str(), json!(desk.close().0[0].periods)), ("610", json!({"2026-02": "805.00"})));
+}
