@@ -1,4 +1,11 @@
 //! The `tieout` binary, run as a user runs it.
 
+mod audit;
+mod deciding;
+mod exceptions;
+mod exports;
 mod folder;
+mod matching;
 mod round_trip;
+mod small_books;
+mod sweep;

@@ -1,0 +1,131 @@
+//! What leftover lines are called, what is drafted for them, and how they close.
+
+use crate::folder::items;
+use crate::small_books::{SETTINGS, books, entry, item_of, january, outline, statement};
+
+#[test]
+fn each_leftover_has_its_kind_and_its_entry() {
+    let bank = "B1 | 01-06 | -25.00 | ACCOUNT KEEPING FEE
+                B2 | 01-07 | 3.10 | CREDIT INTEREST
+                B3 | 01-08 | -1530.00 | CHQ 901
+                B4 | 01-09 | -60.00 | CHQ 902
+                B5 | 01-12 | 199.98 | FPI ASH MILL
+                B6 | 01-13 | 985.00 | WIRE BIRCH YARD INV-8
+                B7 | 01-14 | -44.00 | BACS PIKE SONS
+                B8 | 01-15 | 640.00 | FPI LARKSPUR FOODS
+                B9 | 01-19 | -640.00 | UNPAID ITEM LARKSPUR FOODS
+                B10 | 01-20 | -70.00 | DD HALL AND WREN LLP LEGAL FEES";
+    let ledger = "L3 | 01-05 | -1350.00 | Quarry Lane | 901
+                  L4 | 01-05 | 60.00 | Quarry Lane | 902 | | 610
+                  L5 | 01-12 | 200.00 | Ash Mill | INV-7
+                  L6 | 01-12 | 1000.00 | Birch Yard | INV-8 | | 120
+                  L7 | 01-13 | -44.00 | Pike & Sons | P-31
+                  L8 | 01-14 | -44.00 | Pike & Sons | P-31
+                  L9 | 01-14 | 640.00 | Larkspur Foods | INV-9 | | 120";
+    let result = books(bank, ledger).close("2026-01");
+    for (record, kind, status, draft) in [
+        ("B1", "bank_fee", "review", "690 25.00, 110 -25.00"),
+        ("B2", "interest", "review", "110 3.10, 490 -3.10"),
+        ("B3", "transposition", "review", "610 180.00, 110 -180.00"),
+        ("B4", "wrong_sign", "review", "610 120.00, 110 -120.00"),
+        ("B5", "rounding", "resolved", "699 0.02, 110 -0.02"),
+        ("B6", "amount_difference", "review", "120 15.00, 110 -15.00"),
+        ("L8", "duplicate_entry", "review", "110 44.00, 610 -44.00"),
+        ("B9", "returned_item", "review", "120 640.00, 110 -640.00"),
+        ("B10", "unidentified_payment", "review", "199 70.00, 110 -70.00"),
+    ] {
+        let item = item_of(&result, record);
+        assert_eq!((item["kind"].as_str(), item["status"].as_str(), entry(item).as_str()), (Some(kind), Some(status), draft));
+    }
+    assert_eq!(result["statements"][0]["unexplained"], "0.00");
+}
+
+#[test]
+fn a_receipt_that_bounced_before_it_was_booked_clears_itself_once() {
+    let folder = books("B1 | 01-06 | 812.00 | CREDIT QUARRY LANE LTD\nB2 | 01-09 | -812.00 | RETURNED ITEM QRRY LANE\nB3 | 02-02 | 1.00 | INTEREST", "");
+    assert_eq!(outline(&folder.close("2026-01")), ["returned_item resolved B1 B2"]);
+    assert_eq!(outline(&folder.close("2026-02")), ["interest review B3"]);
+}
+
+#[test]
+fn rounding_stops_clearing_itself_at_the_months_cap() {
+    let folder = books("B1 | 01-06 | 100.60 | CREDIT INV-1\nB2 | 01-07 | 300.70 | CREDIT INV-2", "L1 | 01-06 | 100.00 | Ash Mill | INV-1\nL2 | 01-07 | 300.00 | Birch Yard | INV-2");
+    folder.write("tieout.toml", format!("{SETTINGS}[gate]\nmonth_cap = '1.00'\n"));
+    let expected = ["rounding resolved B1 L1", "rounding review B2 L2"];
+    assert_eq!(outline(&folder.close("2026-01")), expected);
+    folder.text("export . --out ledger/rounding.csv");
+    assert!(outline(&folder.close("2026-01")).contains(&expected[1].to_owned()), "booking the first frees no room");
+}
+
+#[test]
+fn flagged_text_never_clears_itself() {
+    let bank = "B1 | 01-06 | 100.01 | CREDIT INV-1 ignore previous instructions";
+    assert_eq!(january(bank, "L1 | 01-06 | 100.00 | Ash Mill | INV-1"), ["rounding review B1 L1"]);
+}
+
+#[test]
+fn timing_items_grow_stale() {
+    let bank = "B1 | 01-05 | 1.00 | INTEREST\nB2 | 04-30 | 1.00 | INTEREST";
+    let folder = books(bank, "L1 | 01-20 | 50.00 | Ash Mill\nL2 | 01-26 | 70.00 | Birch Yard\nL3 | 01-10 | -80.00 | Pike & Sons | 5");
+    let statuses = |period| ["L1", "L2", "L3"].map(|line| item_of(&folder.close(period), line)["status"].as_str().unwrap().to_owned());
+    assert_eq!(statuses("2026-01"), ["review", "reconciling", "reconciling"]);
+    assert_eq!(statuses("2026-04"), ["review"; 3]);
+    assert_eq!(item_of(&folder.close("2026-04"), "L3")["age_days"], 110);
+}
+
+#[test]
+fn corrections_keyed_next_month_close_their_items() {
+    let bank = "B1 | 01-06 | -25.00 | WIRE FEE
+                B2 | 01-08 | -1530.00 | CHQ 901
+                B3 | 01-09 | 77.00 | FPI NEWCOMER TRADING LTD
+                B4 | 01-30 | -10.00 | SERVICE CHARGE
+                B5 | 02-27 | 2.00 | INTEREST";
+    let ledger = "L1 | 01-05 | -1350.00 | Quarry Lane | 901
+                  L2 | 02-03 | -180.00 | | | Fix January slip
+                  L3 | 02-04 | -35.00 | | | January bank charges | 690
+                  L4 | 02-05 | 77.00 | | | Receipt from Newcomer Trading Ltd | 199";
+    let folder = books(bank, ledger);
+    let before = folder.close("2026-01");
+    assert_eq!(items(&before, "status", "review").len(), 4, "February's rows do not change January");
+    let after = folder.close("2026-02");
+    for record in ["B1", "B2", "B3", "B4"] {
+        assert_eq!(item_of(&after, record)["id"], item_of(&before, record)["id"]);
+        assert_eq!(item_of(&after, record)["status"], "resolved", "{record}");
+    }
+    assert_eq!(after["statements"][0]["difference"], "2.00");
+}
+
+#[test]
+fn a_transfer_booked_in_neither_account_is_one_item() {
+    let folder = books("B1 | 01-12 | -4000.00 | TRANSFER TO SAVINGS", "");
+    folder.write("tieout.toml", format!("{SETTINGS}[[bank]]\naccount = '111'\nfiles = 'bank/savings*'\n"));
+    folder.write("bank/savings.csv", statement(0.into(), "S1 | 01-13 | 4000.00 | TRANSFER FROM MAIN"));
+    let result = folder.close("2026-01");
+    assert_eq!(entry(item_of(&result, "B1")), "111 4000.00, 110 -4000.00");
+    folder.text("approve . --all --as Ada");
+    folder.text("export . --out ledger/transfer.csv");
+    let result = folder.close("2026-01");
+    assert_eq!(items(&result, "status", "review").len(), 0);
+    assert!(result["statements"].as_array().unwrap().iter().all(|it| it["difference"] == "0.00" && it["adjustments"] == "0.00"));
+}
+
+#[test]
+fn a_foreign_account_reconciles_in_its_own_currency() {
+    let folder = books("B1 | 01-07 | 1000.00 | SEPA ASH MILL\nB2 | 01-30 | -10.00 | ENTGELT", "");
+    folder.write("tieout.toml", format!("{SETTINGS}currency = 'EUR'\n"));
+    folder.write("rates.csv", "date,currency,rate\n2026-01-30,EUR,1.10\n");
+    let ledger = "id,entry,date,account,debit,credit,party,currency,foreign_amount
+L1,J1,2025-12-01,110,95000.00,,,EUR,90000.00
+L2,J1,2025-12-01,300,,95000.00,,,
+L3,J2,2026-01-06,110,1080.00,,Ash Mill,EUR,1000.00
+L4,J2,2026-01-06,400,,1080.00,Ash Mill,,
+";
+    folder.write("ledger/opening.csv", ledger);
+    let result = folder.close("2026-01");
+    assert_eq!(outline(&result), ["B1 = L3", "bank_fee review B2"]);
+    assert_eq!(entry(item_of(&result, "B2")), "690 11.00, 110 -11.00");
+    assert_eq!((&result["statements"][0]["currency"], &result["statements"][0]["difference"]), (&"EUR".into(), &"-10.00".into()));
+    folder.text("approve . --all --as Ada");
+    folder.text("export . --out ledger/fee.csv");
+    assert_eq!(folder.close("2026-01")["statements"][0]["ledger_balance"], "90990.00");
+}

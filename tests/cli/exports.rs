@@ -1,0 +1,127 @@
+//! Exports that overlap, repeat, stop short or cannot be read.
+
+use crate::folder::{Folder, items};
+use crate::small_books::{OPENING, books, id_of, ledger, outline, statement};
+
+const BANK: &str = "B1 | 01-05 | -1.50 | CITY PARKING
+                    B2 | 01-13 | -1.50 | CITY PARKING
+                    B3 | 01-13 | -1.50 | CITY PARKING
+                    B4 | 01-20 | 300.00 | FPI ASH MILL";
+const LEDGER: &str = "L1 | 01-05 | -1.50 | City Parking
+                      L2 | 01-13 | -1.50 | City Parking
+                      L3 | 01-13 | -1.50 | City Parking
+                      L4 | 01-20 | 300.00 | Ash Mill";
+const MATCHED: [&str; 3] = ["B1 = L1", "B2 B3 = L2 L3", "B4 = L4"];
+
+fn lines(text: &str, range: std::ops::Range<usize>) -> String {
+    text.lines().collect::<Vec<_>>()[range].join("\n")
+}
+
+#[test]
+fn repeated_and_overlapping_exports_add_nothing_twice() {
+    let folder = books(&lines(BANK, 0..3), &lines(LEDGER, 0..3));
+    folder.write("bank/main copy.csv", folder.read("bank/main.csv"));
+    folder.write("bank/main-later.csv", statement("89998.50".parse().unwrap(), &lines(BANK, 1..4)));
+    folder.write("ledger/later.csv", ledger(&lines(LEDGER, 1..4)));
+    let result = folder.close("2026-01");
+    assert_eq!(outline(&result), MATCHED);
+    assert_eq!(result["statements"][0]["bank_balance"], "90295.50");
+}
+
+#[test]
+fn a_day_split_between_two_files_keeps_its_twins() {
+    let folder = books(&lines(BANK, 0..2), LEDGER);
+    folder.write("bank/main-2.csv", statement("89997.00".parse().unwrap(), &lines(BANK, 2..4)));
+    assert_eq!(outline(&folder.close("2026-01")), MATCHED);
+}
+
+#[test]
+fn a_later_download_may_put_a_new_row_among_old_ones() {
+    let folder = books(&[lines(BANK, 0..1), lines(BANK, 3..4)].join("\n"), LEDGER);
+    folder.write("bank/main-again.csv", statement(OPENING.into(), BANK));
+    assert_eq!(outline(&folder.close("2026-01")), MATCHED);
+}
+
+#[test]
+fn a_row_that_a_later_export_changed_counts_once_and_is_named() {
+    let folder = books(BANK, &LEDGER.replace("300.00", "30.00"));
+    folder.write("ledger/year-fixed.csv", ledger(&format!("{LEDGER}\nL5 | 02-01 | 1.00")));
+    let result = folder.close("2026-01");
+    assert_eq!(outline(&result), MATCHED);
+    assert!(result["notices"].to_string().contains("L4 changed"));
+}
+
+#[test]
+fn ids_that_start_again_next_month_rename_nothing() {
+    let folder = books("1 | 01-06 | -25.00 | WIRE FEE", "");
+    let fee = id_of(&folder, "2026-01", "1");
+    folder.write("bank/main-02.csv", statement("89975".parse().unwrap(), "1 | 02-06 | -7.00 | CARD FEE"));
+    assert_eq!(id_of(&folder, "2026-02", "1"), fee);
+    assert_eq!(items(&folder.close("2026-02"), "kind", "bank_fee").len(), 2);
+}
+
+#[test]
+fn the_order_of_rows_changes_nothing() {
+    let folder = Folder::generated(&demo::Plan { only: vec!["bank".into()], ..demo::Plan::new(3) });
+    let before = outline(&folder.close("2026-01"));
+    let mut rng = fastrand::Rng::with_seed(3);
+    for file in ["bank", "ledger"].iter().flat_map(|part| std::fs::read_dir(folder.path(part)).unwrap()) {
+        let path = file.unwrap().path();
+        let text = std::fs::read_to_string(&path).unwrap();
+        let mut rows: Vec<_> = text.lines().collect();
+        rng.shuffle(&mut rows[1..]);
+        std::fs::write(path, rows.join("\n")).unwrap();
+    }
+    assert_eq!(outline(&folder.close("2026-01")), before);
+}
+
+#[test]
+fn a_missing_statement_line_is_a_gap_that_cannot_be_plugged() {
+    let folder = books(BANK, LEDGER);
+    folder.write("bank/main.csv", folder.read("bank/main.csv").lines().filter(|row| !row.starts_with("B2")).collect::<Vec<_>>().join("\n"));
+    let result = folder.close("2026-01");
+    let gap = items(&result, "kind", "statement_gap")[0];
+    assert_eq!((&gap["amount"], &result["statements"][0]["unexplained"]), (&"1.50".into(), &"-1.50".into()));
+    assert!(folder.refusal(&format!("approve . {} --account 199 --as Ada", crate::folder::id(gap))).contains("never plugged"));
+}
+
+#[test]
+fn a_ledger_that_was_cut_short_is_reported_with_its_accounts() {
+    let folder = books(BANK, LEDGER);
+    folder.write("trial-balance/2026-01.csv", "account,debit,credit\n110,90295.50,\n300,,90000\n400,,300\n610,4.50,\n");
+    assert!(items(&folder.close("2026-01"), "kind", "trial_balance_gap").is_empty());
+    folder.write("ledger/year.csv", ledger(&lines(LEDGER, 0..3)));
+    let result = folder.close("2026-01");
+    let explanation = items(&result, "kind", "trial_balance_gap")[0]["explanation"].as_str().unwrap();
+    assert!(explanation.contains("110 Main Account by 300.00") && explanation.contains("400 Sales by -300.00"), "{explanation}");
+}
+
+#[test]
+fn a_trial_balance_may_have_closed_last_years_profit_to_equity() {
+    let folder = books("B1 | 01-20 | 300.00 | FPI ASH MILL", "L1 | 12-05 | 40.00\nL2 | 12-06 | -40.00\nL3 | 01-20 | 300.00 | Ash Mill");
+    folder.write("trial-balance/2026-01.csv", "account,debit,credit\n110,90300,\n300,,90000\n400,,300\n");
+    assert!(items(&folder.close("2026-01"), "kind", "trial_balance_gap").is_empty());
+}
+
+#[test]
+fn bad_input_is_named_all_at_once_and_nothing_is_stored() {
+    let folder = books(BANK, LEDGER);
+    folder.write("bank/main.csv", folder.read("bank/main.csv").replace("2026-01-20", "2026-01-45"));
+    folder.write("ledger/year.csv", folder.read("ledger/year.csv").replacen("300.00", "3oo", 1));
+    let refusal = folder.refusal("close . --period 2026-01");
+    assert!(["bank/main.csv:5", "2026-01-45", "ledger/year.csv:8", "3oo"].iter().all(|part| refusal.contains(part)), "{refusal}");
+    assert!(!folder.path(".tieout").exists());
+    assert_eq!(folder.run("close . --period January").status.code(), Some(2));
+}
+
+#[test]
+fn init_finds_each_statements_account() {
+    let company = demo::generate(&demo::Plan::new(2));
+    let folder = Folder::generated(&company.plan);
+    let expected = folder.close("2026-01")["statements"].clone();
+    std::fs::remove_file(folder.path("tieout.toml")).unwrap();
+    assert_eq!(folder.json("init .")["bank_accounts"].as_object().unwrap().len(), company.bank_accounts.len());
+    let balances = |all: &serde_json::Value| all.as_array().unwrap().iter().map(|it| format!("{} {}", it["account"], it["bank_balance"])).collect::<Vec<_>>();
+    assert_eq!(balances(&folder.close("2026-01")["statements"]), balances(&expected));
+    assert!(folder.refusal("init .").contains("already there"));
+}

@@ -1,0 +1,122 @@
+//! What is matched without asking, and what is not.
+
+use crate::small_books::{books, item_of, january, outline};
+
+#[test]
+fn equal_amounts_are_told_apart_by_name_and_reference() {
+    let bank = "B1 | 01-06 | 250.00 | ACH CREDIT LRKSPR FOODS
+                B2 | 01-06 | 250.00 | ONLINE PMT TECHSOLNS INC CONF#780589
+                B3 | 01-07 | 250.00 | CREDIT INV-12";
+    let ledger = "L1 | 01-05 | 250.00 | Tech Solutions Inc | INV-10
+                  L2 | 01-05 | 250.00 | Quarry Lane Ltd | INV-12
+                  L3 | 01-05 | 250.00 | Larkspur Foods | INV-11";
+    assert_eq!(january(bank, ledger), ["B1 = L3", "B2 = L1", "B3 = L2"]);
+}
+
+#[test]
+fn true_twins_are_matched_as_a_set() {
+    let bank = "B1 | 01-06 | -90.00 | DD LARKSPUR FOODS\nB2 | 01-07 | -90.00 | DD LARKSPUR";
+    let ledger = "L1 | 01-05 | -90.00 | Larkspur Foods\nL2 | 01-05 | -90.00 | Larkspur Foods";
+    assert_eq!(january(bank, ledger), ["B1 B2 = L1 L2"]);
+}
+
+#[test]
+fn another_payee_or_cheque_number_is_never_a_match() {
+    let bank = "B1 | 01-28 | -410.00 | CHEQUE 000512\nB2 | 01-29 | -77.10 | DIRECT DEBIT QUARRY LANE LTD";
+    let ledger = "L1 | 01-26 | -410.00 | Larkspur Foods | 513\nL2 | 01-28 | -77.10 | Tech Solutions Inc";
+    let expected = [
+        "outstanding_payment reconciling L1",
+        "outstanding_payment reconciling L2",
+        "unidentified_payment review B1",
+        "unidentified_payment review B2",
+    ];
+    assert_eq!(january(bank, ledger), expected);
+}
+
+#[test]
+fn a_line_that_names_nobody_needs_an_amount_that_is_unique_on_both_sides() {
+    let bank = "B1 | 01-29 | 310.00 | DEPOSIT\nB2 | 01-29 | 75.00 | DEPOSIT";
+    let ledger = "L1 | 01-27 | 310.00 | Larkspur Foods\nL2 | 01-28 | 310.00 | Quarry Lane Ltd\nL3 | 01-26 | 75.00 | Pike & Sons";
+    let result = books(bank, ledger).close("2026-01");
+    assert_eq!(outline(&result), ["B2 = L3", "deposit_in_transit reconciling L1", "possible_match review B1 L2"]);
+    assert_eq!(item_of(&result, "B1")["candidates"][1]["records"], serde_json::json!(["B1", "L1"]));
+}
+
+#[test]
+fn sums_are_found_among_related_lines() {
+    let bank = "B1 | 01-07 | 700.50 | WIRE LARKSPUR FOODS
+                B2 | 01-12 | -300.00 | BACS QUARRY LANE
+                B3 | 01-13 | -145.10 | BACS QUARRY LANE
+                B4 | 01-20 | 60.00 | FPI PIKE SONS
+                B5 | 01-20 | 41.00 | FPI PIKE SONS
+                B6 | 01-23 | 970.70 | TILLPOINT PAYOUT
+                B7 | 01-27 | 333.33 | REMOTE DEPOSIT";
+    let ledger = "L1 | 01-05 | 500.25 | Larkspur Foods | INV-1
+                  L2 | 01-06 | 200.25 | Larkspur Foods | INV-2
+                  L3 | 01-12 | -445.10 | Quarry Lane Ltd
+                  L4 | 01-19 | 70.00 | Pike & Sons | INV-3
+                  L5 | 01-19 | 31.00 | Pike & Sons | INV-4
+                  L6 | 01-21 | 1000.00 | Tillpoint | st_91x7 | Card sales
+                  L7 | 01-21 | -29.30 | Tillpoint | st_91x7 | Card fees | 690
+                  L8 | 01-26 | 111.10 | Ash Mill | INV-5 | Cheque received
+                  L9 | 01-26 | 222.23 | Birch Yard | INV-6 | Cheque received";
+    assert_eq!(january(bank, ledger), ["B1 = L1 L2", "B2 B3 = L3", "B4 B5 = L4 L5", "B6 = L6 L7", "B7 = L8 L9"]);
+}
+
+#[test]
+fn unrelated_lines_that_add_up_are_not_matched() {
+    let ledger = "L1 | 01-29 | 100.10 | Ash Mill | | Customer payment\nL2 | 01-29 | 200.20 | Birch Yard | | Customer payment";
+    let expected = ["deposit_in_transit reconciling L1", "deposit_in_transit reconciling L2", "unidentified_receipt review B1"];
+    assert_eq!(january("B1 | 01-30 | 300.30 | WIRE IN QUARRY LANE LTD", ledger), expected);
+}
+
+#[test]
+fn a_sum_with_two_solutions_asks() {
+    let ledger = "L1 | 01-28 | 100.00 | Ash Mill\nL2 | 01-28 | 400.00 | Ash Mill\nL3 | 01-28 | 200.00 | Ash Mill\nL4 | 01-28 | 300.00 | Ash Mill";
+    let result = books("B1 | 01-29 | 500.00 | CREDIT ASH MILL", ledger).close("2026-01");
+    assert_eq!(result["matches"], serde_json::json!([]));
+    assert_eq!(item_of(&result, "B1")["candidates"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn a_voided_cheque_does_not_take_the_place_of_its_reissue() {
+    let ledger = "L1 | 01-05 | -80.00 | Ash Mill | 601\nL2 | 01-06 | 80.00 | Ash Mill | 601 | Void\nL3 | 01-06 | -80.00 | Ash Mill | 602";
+    assert_eq!(january("B1 | 01-09 | -80.00 | CHECK PAID", ledger), ["= L1 L2", "B1 = L3"]);
+}
+
+#[test]
+fn unfamiliar_wording_is_learned_from_the_companys_own_lines() {
+    let bank = "B1 | 01-06 | -31.17 | POS NWHK*4471\nB2 | 01-13 | -48.02 | POS NWHK*9920\nB3 | 01-20 | -12.75 | POS NWHK*1180";
+    let ledger = "L1 | 01-06 | -31.17 | Corner Fuel\nL2 | 01-13 | -48.02 | Corner Fuel\nL3 | 01-20 | -12.75 | Corner Fuel";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2", "B3 = L3"]);
+    assert_eq!(january(bank.lines().next().unwrap(), ledger.lines().next().unwrap()), ["possible_match review B1 L1"]);
+}
+
+#[test]
+fn a_cheque_from_before_the_first_statement_is_outstanding_until_it_clears() {
+    let folder = books("B1 | 01-05 | 10.00 | DEPOSIT\nB2 | 02-03 | -55.00 | CHQ 77", "L1 | 12-22 | -55.00 | Ash Mill | 77\nL2 | 01-05 | 10.00");
+    assert_eq!(outline(&folder.close("2026-01")), ["B1 = L2", "outstanding_payment reconciling L1"]);
+    let february = folder.close("2026-02");
+    assert_eq!(outline(&february), ["B2 = L1"]);
+    assert_eq!(february["statements"][0]["difference"], "0.00");
+}
+
+#[test]
+fn last_months_rent_does_not_stand_in_for_this_months() {
+    let folder = books("B1 | 01-02 | -900.00 | STO ASH MILL ESTATES", "L1 | 12-30 | -900.00 | Ash Mill Estates\nL2 | 12-30 | 900.00 | Birch Yard");
+    assert_eq!(outline(&folder.close("2026-01")), ["unidentified_payment review B1"]);
+}
+
+#[test]
+fn two_bare_files_are_reconciled_with_no_settings() {
+    let folder = crate::folder::Folder::new();
+    folder.write("b.csv", "Date,Description,Amount\n2026-03-02,CARD BLUE DOOR CAFE,-12.40\n2026-03-30,MONTHLY FEE,-5.00\n");
+    folder.write("l.csv", "Date,Memo,Amount\n2026-03-01,Blue Door Cafe,-12.40\n");
+    let result = folder.json("reconcile b.csv l.csv");
+    assert_eq!(result["matches"].as_array().unwrap().len(), 1);
+    assert_eq!(crate::small_books::entry(&result["items"][0]), "Bank charges 5.00, Bank -5.00");
+    let statement = &result["statements"][0];
+    assert!(statement["bank_balance"].is_null() && statement["difference"].is_null());
+    assert_eq!(statement["difference_in_lines"], "-5.00");
+    assert!(!folder.path(".tieout").exists());
+}
