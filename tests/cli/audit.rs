@@ -4,7 +4,10 @@ use crate::folder::Folder;
 use crate::small_books::{books, id_of};
 
 fn decided() -> Folder {
-    let folder = books("B1 | 01-06 | -25.00 | WIRE FEE\nB2 | 01-07 | 9.01 | CREDIT INV-1", "L1 | 01-07 | 9.00 | Ash Mill | INV-1");
+    let folder = books(
+        "B1 | 01-06 | -25.00 | WIRE FEE\nB2 | 01-07 | 9.01 | CREDIT INV-1",
+        "L1 | 01-07 | 9.00 | Ash Mill | INV-1",
+    );
     folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
     folder
 }
@@ -16,7 +19,12 @@ fn tamper(folder: &Folder, sql: &str) {
 #[test]
 fn the_log_has_what_the_engine_and_people_did() {
     let log = decided().json("log .");
-    let events: Vec<_> = log["events"].as_array().unwrap().iter().map(|it| format!("{} {}", it["actor"], it["event"]).replace('"', "")).collect();
+    let events: Vec<_> = log["events"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} {}", it["actor"], it["event"]).replace('"', ""))
+        .collect();
     assert_eq!(events, ["tieout files_read", "tieout resolved", "tieout closed", "Ada approved"]);
 }
 

@@ -84,21 +84,32 @@ fn a_rule_covers_the_same_pattern_and_direction_up_to_its_cap() {
 
 #[test]
 fn a_confirmed_match_teaches_the_name_and_a_declined_one_is_not_offered_again() {
-    let bank = "B1 | 01-27 | -31.17 | POS NWHK*4471\nB2 | 01-28 | -64.00 | POS ZEDCO\nB3 | 02-10 | -48.02 | POS NWHK*9920";
-    let folder = books(bank, "L1 | 01-27 | -31.17 | Corner Fuel\nL2 | 01-28 | -64.00 | Ash Mill\nL3 | 02-10 | -48.02 | Corner Fuel");
+    let bank =
+        "B1 | 01-27 | -31.17 | POS NWHK*4471\nB2 | 01-28 | -64.00 | POS ZEDCO\nB3 | 02-10 | -48.02 | POS NWHK*9920";
+    let folder = books(
+        bank,
+        "L1 | 01-27 | -31.17 | Corner Fuel\nL2 | 01-28 | -64.00 | Ash Mill\nL3 | 02-10 | -48.02 | Corner Fuel",
+    );
     folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
     folder.text(&format!("reject . {} --as Ada", id_of(&folder, "2026-01", "B2")));
-    assert_eq!(outline(&folder.close("2026-02")), ["B3 = L3", "outstanding_payment reconciling L2", "unidentified_payment review B2"]);
+    assert_eq!(
+        outline(&folder.close("2026-02")),
+        ["B3 = L3", "outstanding_payment reconciling L2", "unidentified_payment review B2"]
+    );
 }
 
 #[test]
 fn lines_are_matched_and_parted_by_hand() {
-    let folder = books("B1 | 01-27 | 90.00 | FPI ASH MILL\nB2 | 01-28 | 480.00 | FPI NEWCOMER LTD", "L1 | 01-27 | 90.00 | Ash Mill\nL2 | 01-28 | 500.00 | Birch Yard");
+    let folder = books(
+        "B1 | 01-27 | 90.00 | FPI ASH MILL\nB2 | 01-28 | 480.00 | FPI NEWCOMER LTD",
+        "L1 | 01-27 | 90.00 | Ash Mill\nL2 | 01-28 | 500.00 | Birch Yard",
+    );
     folder.close("2026-01");
     assert!(folder.refusal("match . B2 L1 --as Ada").contains("already matched"));
     folder.text("unmatch . B1 --as Ada");
     assert_eq!(folder.json("match . B2 L2 --as Ada")["difference"], "-20.00");
-    let expected = ["amount_difference review B2 L2", "deposit_in_transit reconciling L1", "unidentified_receipt review B1"];
+    let expected =
+        ["amount_difference review B2 L2", "deposit_in_transit reconciling L1", "unidentified_receipt review B1"];
     assert_eq!(outline(&folder.close("2026-01")), expected);
     folder.text("match . B1 L1 --as Bo");
     assert!(folder.text("show . L1").contains("matched by a person"));
@@ -114,7 +125,10 @@ fn undoing_a_booked_entry_reverses_it_and_opens_the_item() {
     assert!(folder.refusal("export . --out ledger/first.csv").contains("own files"));
 
     folder.text(&format!("undo . {fee} --as Ada"));
-    assert_eq!((outline(&folder.close("2026-01")), difference(&folder, "2026-01")), (vec!["bank_fee review B1".into()], "-25.00".into()));
+    assert_eq!(
+        (outline(&folder.close("2026-01")), difference(&folder, "2026-01")),
+        (vec!["bank_fee review B1".into()], "-25.00".into())
+    );
     folder.text(&format!("approve . {fee} --account 610 --as Ada"));
     assert_eq!((difference(&folder, "2026-01").as_str(), exported(&folder, "ledger/second.csv")), ("0.00", 2));
     assert!(folder.read("ledger/second.csv").contains(",690,,25.00,"));
@@ -130,7 +144,11 @@ fn an_approved_entry_that_someone_keyed_by_hand_is_not_exported() {
     assert_eq!((difference(&folder, "2026-02").as_str(), exported(&folder, "out.csv")), ("0.00", 0));
 
     folder.write("ledger/sent.csv", folder.read("sent.csv"));
-    assert!(outline(&folder.close("2026-02")).iter().any(|line| line.starts_with("duplicate_entry review") || line.starts_with("outstanding_payment")));
+    assert!(
+        outline(&folder.close("2026-02"))
+            .iter()
+            .any(|line| line.starts_with("duplicate_entry review") || line.starts_with("outstanding_payment"))
+    );
 }
 
 #[test]

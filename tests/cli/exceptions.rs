@@ -35,21 +35,30 @@ fn each_leftover_has_its_kind_and_its_entry() {
         ("B10", "unidentified_payment", "review", "199 70.00, 110 -70.00"),
     ] {
         let item = item_of(&result, record);
-        assert_eq!((item["kind"].as_str(), item["status"].as_str(), entry(item).as_str()), (Some(kind), Some(status), draft));
+        assert_eq!(
+            (item["kind"].as_str(), item["status"].as_str(), entry(item).as_str()),
+            (Some(kind), Some(status), draft)
+        );
     }
     assert_eq!(result["statements"][0]["unexplained"], "0.00");
 }
 
 #[test]
 fn a_receipt_that_bounced_before_it_was_booked_clears_itself_once() {
-    let folder = books("B1 | 01-06 | 812.00 | CREDIT QUARRY LANE LTD\nB2 | 01-09 | -812.00 | RETURNED ITEM QRRY LANE\nB3 | 02-02 | 1.00 | INTEREST", "");
+    let folder = books(
+        "B1 | 01-06 | 812.00 | CREDIT QUARRY LANE LTD\nB2 | 01-09 | -812.00 | RETURNED ITEM QRRY LANE\nB3 | 02-02 | 1.00 | INTEREST",
+        "",
+    );
     assert_eq!(outline(&folder.close("2026-01")), ["returned_item resolved B1 B2"]);
     assert_eq!(outline(&folder.close("2026-02")), ["interest review B3"]);
 }
 
 #[test]
 fn rounding_stops_clearing_itself_at_the_months_cap() {
-    let folder = books("B1 | 01-06 | 100.60 | CREDIT INV-1\nB2 | 01-07 | 300.70 | CREDIT INV-2", "L1 | 01-06 | 100.00 | Ash Mill | INV-1\nL2 | 01-07 | 300.00 | Birch Yard | INV-2");
+    let folder = books(
+        "B1 | 01-06 | 100.60 | CREDIT INV-1\nB2 | 01-07 | 300.70 | CREDIT INV-2",
+        "L1 | 01-06 | 100.00 | Ash Mill | INV-1\nL2 | 01-07 | 300.00 | Birch Yard | INV-2",
+    );
     folder.write("tieout.toml", format!("{SETTINGS}[gate]\nmonth_cap = '1.00'\n"));
     let expected = ["rounding resolved B1 L1", "rounding review B2 L2"];
     assert_eq!(outline(&folder.close("2026-01")), expected);
@@ -66,8 +75,13 @@ fn flagged_text_never_clears_itself() {
 #[test]
 fn timing_items_grow_stale() {
     let bank = "B1 | 01-05 | 1.00 | INTEREST\nB2 | 04-30 | 1.00 | INTEREST";
-    let folder = books(bank, "L1 | 01-20 | 50.00 | Ash Mill\nL2 | 01-26 | 70.00 | Birch Yard\nL3 | 01-10 | -80.00 | Pike & Sons | 5");
-    let statuses = |period| ["L1", "L2", "L3"].map(|line| item_of(&folder.close(period), line)["status"].as_str().unwrap().to_owned());
+    let folder = books(
+        bank,
+        "L1 | 01-20 | 50.00 | Ash Mill\nL2 | 01-26 | 70.00 | Birch Yard\nL3 | 01-10 | -80.00 | Pike & Sons | 5",
+    );
+    let statuses = |period| {
+        ["L1", "L2", "L3"].map(|line| item_of(&folder.close(period), line)["status"].as_str().unwrap().to_owned())
+    };
     assert_eq!(statuses("2026-01"), ["review", "reconciling", "reconciling"]);
     assert_eq!(statuses("2026-04"), ["review"; 3]);
     assert_eq!(item_of(&folder.close("2026-04"), "L3")["age_days"], 110);
@@ -106,7 +120,13 @@ fn a_transfer_booked_in_neither_account_is_one_item() {
     folder.text("export . --out ledger/transfer.csv");
     let result = folder.close("2026-01");
     assert_eq!(items(&result, "status", "review").len(), 0);
-    assert!(result["statements"].as_array().unwrap().iter().all(|it| it["difference"] == "0.00" && it["adjustments"] == "0.00"));
+    assert!(
+        result["statements"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|it| it["difference"] == "0.00" && it["adjustments"] == "0.00")
+    );
 }
 
 #[test]
@@ -124,7 +144,10 @@ L4,J2,2026-01-06,400,,1080.00,Ash Mill,,
     let result = folder.close("2026-01");
     assert_eq!(outline(&result), ["B1 = L3", "bank_fee review B2"]);
     assert_eq!(entry(item_of(&result, "B2")), "690 11.00, 110 -11.00");
-    assert_eq!((&result["statements"][0]["currency"], &result["statements"][0]["difference"]), (&"EUR".into(), &"-10.00".into()));
+    assert_eq!(
+        (&result["statements"][0]["currency"], &result["statements"][0]["difference"]),
+        (&"EUR".into(), &"-10.00".into())
+    );
     folder.text("approve . --all --as Ada");
     folder.text("export . --out ledger/fee.csv");
     assert_eq!(folder.close("2026-01")["statements"][0]["ledger_balance"], "90990.00");

@@ -78,11 +78,18 @@ fn the_order_of_rows_changes_nothing() {
 #[test]
 fn a_missing_statement_line_is_a_gap_that_cannot_be_plugged() {
     let folder = books(BANK, LEDGER);
-    folder.write("bank/main.csv", folder.read("bank/main.csv").lines().filter(|row| !row.starts_with("B2")).collect::<Vec<_>>().join("\n"));
+    folder.write(
+        "bank/main.csv",
+        folder.read("bank/main.csv").lines().filter(|row| !row.starts_with("B2")).collect::<Vec<_>>().join("\n"),
+    );
     let result = folder.close("2026-01");
     let gap = items(&result, "kind", "statement_gap")[0];
     assert_eq!((&gap["amount"], &result["statements"][0]["unexplained"]), (&"1.50".into(), &"-1.50".into()));
-    assert!(folder.refusal(&format!("approve . {} --account 199 --as Ada", crate::folder::id(gap))).contains("never plugged"));
+    assert!(
+        folder
+            .refusal(&format!("approve . {} --account 199 --as Ada", crate::folder::id(gap)))
+            .contains("never plugged")
+    );
 }
 
 #[test]
@@ -93,12 +100,18 @@ fn a_ledger_that_was_cut_short_is_reported_with_its_accounts() {
     folder.write("ledger/year.csv", ledger(&lines(LEDGER, 0..3)));
     let result = folder.close("2026-01");
     let explanation = items(&result, "kind", "trial_balance_gap")[0]["explanation"].as_str().unwrap();
-    assert!(explanation.contains("110 Main Account by 300.00") && explanation.contains("400 Sales by -300.00"), "{explanation}");
+    assert!(
+        explanation.contains("110 Main Account by 300.00") && explanation.contains("400 Sales by -300.00"),
+        "{explanation}"
+    );
 }
 
 #[test]
 fn a_trial_balance_may_have_closed_last_years_profit_to_equity() {
-    let folder = books("B1 | 01-20 | 300.00 | FPI ASH MILL", "L1 | 12-05 | 40.00\nL2 | 12-06 | -40.00\nL3 | 01-20 | 300.00 | Ash Mill");
+    let folder = books(
+        "B1 | 01-20 | 300.00 | FPI ASH MILL",
+        "L1 | 12-05 | 40.00\nL2 | 12-06 | -40.00\nL3 | 01-20 | 300.00 | Ash Mill",
+    );
     folder.write("trial-balance/2026-01.csv", "account,debit,credit\n110,90300,\n300,,90000\n400,,300\n");
     assert!(items(&folder.close("2026-01"), "kind", "trial_balance_gap").is_empty());
 }
@@ -109,7 +122,10 @@ fn bad_input_is_named_all_at_once_and_nothing_is_stored() {
     folder.write("bank/main.csv", folder.read("bank/main.csv").replace("2026-01-20", "2026-01-45"));
     folder.write("ledger/year.csv", folder.read("ledger/year.csv").replacen("300.00", "3oo", 1));
     let refusal = folder.refusal("close . --period 2026-01");
-    assert!(["bank/main.csv:5", "2026-01-45", "ledger/year.csv:8", "3oo"].iter().all(|part| refusal.contains(part)), "{refusal}");
+    assert!(
+        ["bank/main.csv:5", "2026-01-45", "ledger/year.csv:8", "3oo"].iter().all(|part| refusal.contains(part)),
+        "{refusal}"
+    );
     assert!(!folder.path(".tieout").exists());
     assert_eq!(folder.run("close . --period January").status.code(), Some(2));
 }
@@ -121,7 +137,9 @@ fn init_finds_each_statements_account() {
     let expected = folder.close("2026-01")["statements"].clone();
     std::fs::remove_file(folder.path("tieout.toml")).unwrap();
     assert_eq!(folder.json("init .")["bank_accounts"].as_object().unwrap().len(), company.bank_accounts.len());
-    let balances = |all: &serde_json::Value| all.as_array().unwrap().iter().map(|it| format!("{} {}", it["account"], it["bank_balance"])).collect::<Vec<_>>();
+    let balances = |all: &serde_json::Value| {
+        all.as_array().unwrap().iter().map(|it| format!("{} {}", it["account"], it["bank_balance"])).collect::<Vec<_>>()
+    };
     assert_eq!(balances(&folder.close("2026-01")["statements"]), balances(&expected));
     assert!(folder.refusal("init .").contains("already there"));
 }

@@ -36,7 +36,8 @@ fn another_payee_or_cheque_number_is_never_a_match() {
 #[test]
 fn a_line_that_names_nobody_needs_an_amount_that_is_unique_on_both_sides() {
     let bank = "B1 | 01-29 | 310.00 | DEPOSIT\nB2 | 01-29 | 75.00 | DEPOSIT";
-    let ledger = "L1 | 01-27 | 310.00 | Larkspur Foods\nL2 | 01-28 | 310.00 | Quarry Lane Ltd\nL3 | 01-26 | 75.00 | Pike & Sons";
+    let ledger =
+        "L1 | 01-27 | 310.00 | Larkspur Foods\nL2 | 01-28 | 310.00 | Quarry Lane Ltd\nL3 | 01-26 | 75.00 | Pike & Sons";
     let result = books(bank, ledger).close("2026-01");
     assert_eq!(outline(&result), ["B2 = L3", "deposit_in_transit reconciling L1", "possible_match review B1 L2"]);
     assert_eq!(item_of(&result, "B1")["candidates"][1]["records"], serde_json::json!(["B1", "L1"]));
@@ -65,8 +66,10 @@ fn sums_are_found_among_related_lines() {
 
 #[test]
 fn unrelated_lines_that_add_up_are_not_matched() {
-    let ledger = "L1 | 01-29 | 100.10 | Ash Mill | | Customer payment\nL2 | 01-29 | 200.20 | Birch Yard | | Customer payment";
-    let expected = ["deposit_in_transit reconciling L1", "deposit_in_transit reconciling L2", "unidentified_receipt review B1"];
+    let ledger =
+        "L1 | 01-29 | 100.10 | Ash Mill | | Customer payment\nL2 | 01-29 | 200.20 | Birch Yard | | Customer payment";
+    let expected =
+        ["deposit_in_transit reconciling L1", "deposit_in_transit reconciling L2", "unidentified_receipt review B1"];
     assert_eq!(january("B1 | 01-30 | 300.30 | WIRE IN QUARRY LANE LTD", ledger), expected);
 }
 
@@ -86,15 +89,20 @@ fn a_voided_cheque_does_not_take_the_place_of_its_reissue() {
 
 #[test]
 fn unfamiliar_wording_is_learned_from_the_companys_own_lines() {
-    let bank = "B1 | 01-06 | -31.17 | POS NWHK*4471\nB2 | 01-13 | -48.02 | POS NWHK*9920\nB3 | 01-20 | -12.75 | POS NWHK*1180";
-    let ledger = "L1 | 01-06 | -31.17 | Corner Fuel\nL2 | 01-13 | -48.02 | Corner Fuel\nL3 | 01-20 | -12.75 | Corner Fuel";
+    let bank =
+        "B1 | 01-06 | -31.17 | POS NWHK*4471\nB2 | 01-13 | -48.02 | POS NWHK*9920\nB3 | 01-20 | -12.75 | POS NWHK*1180";
+    let ledger =
+        "L1 | 01-06 | -31.17 | Corner Fuel\nL2 | 01-13 | -48.02 | Corner Fuel\nL3 | 01-20 | -12.75 | Corner Fuel";
     assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2", "B3 = L3"]);
     assert_eq!(january(bank.lines().next().unwrap(), ledger.lines().next().unwrap()), ["possible_match review B1 L1"]);
 }
 
 #[test]
 fn a_cheque_from_before_the_first_statement_is_outstanding_until_it_clears() {
-    let folder = books("B1 | 01-05 | 10.00 | DEPOSIT\nB2 | 02-03 | -55.00 | CHQ 77", "L1 | 12-22 | -55.00 | Ash Mill | 77\nL2 | 01-05 | 10.00");
+    let folder = books(
+        "B1 | 01-05 | 10.00 | DEPOSIT\nB2 | 02-03 | -55.00 | CHQ 77",
+        "L1 | 12-22 | -55.00 | Ash Mill | 77\nL2 | 01-05 | 10.00",
+    );
     assert_eq!(outline(&folder.close("2026-01")), ["B1 = L2", "outstanding_payment reconciling L1"]);
     let february = folder.close("2026-02");
     assert_eq!(outline(&february), ["B2 = L1"]);
@@ -103,14 +111,20 @@ fn a_cheque_from_before_the_first_statement_is_outstanding_until_it_clears() {
 
 #[test]
 fn last_months_rent_does_not_stand_in_for_this_months() {
-    let folder = books("B1 | 01-02 | -900.00 | STO ASH MILL ESTATES", "L1 | 12-30 | -900.00 | Ash Mill Estates\nL2 | 12-30 | 900.00 | Birch Yard");
+    let folder = books(
+        "B1 | 01-02 | -900.00 | STO ASH MILL ESTATES",
+        "L1 | 12-30 | -900.00 | Ash Mill Estates\nL2 | 12-30 | 900.00 | Birch Yard",
+    );
     assert_eq!(outline(&folder.close("2026-01")), ["unidentified_payment review B1"]);
 }
 
 #[test]
 fn two_bare_files_are_reconciled_with_no_settings() {
     let folder = crate::folder::Folder::new();
-    folder.write("b.csv", "Date,Description,Amount\n2026-03-02,CARD BLUE DOOR CAFE,-12.40\n2026-03-30,MONTHLY FEE,-5.00\n");
+    folder.write(
+        "b.csv",
+        "Date,Description,Amount\n2026-03-02,CARD BLUE DOOR CAFE,-12.40\n2026-03-30,MONTHLY FEE,-5.00\n",
+    );
     folder.write("l.csv", "Date,Memo,Amount\n2026-03-01,Blue Door Cafe,-12.40\n");
     let result = folder.json("reconcile b.csv l.csv");
     assert_eq!(result["matches"].as_array().unwrap().len(), 1);

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::folder::{Folder, id};
 
-pub const SETTINGS: &str = "company = 'Made-up Ltd'\ncurrency = 'USD'\n[[bank]]\naccount = '110'\nfiles = 'bank/main*'\n";
+pub const SETTINGS: &str =
+    "company = 'Made-up Ltd'\ncurrency = 'USD'\n[[bank]]\naccount = '110'\nfiles = 'bank/main*'\n";
 const CHART: &str = "code,name,type
 110,Main Account,asset
 111,Savings,asset
@@ -45,7 +46,13 @@ pub fn statement(opening: Decimal, lines: &str) -> String {
 pub fn ledger(lines: &str) -> String {
     let rows = lines.trim().lines().map(fields).map(|[id, day, amount, party, reference, memo, other]| {
         let (debit, credit) = amount.strip_prefix('-').map_or((amount, ""), |size| ("", size));
-        let other = if !other.is_empty() { other } else if debit.is_empty() { "610" } else { "400" };
+        let other = if !other.is_empty() {
+            other
+        } else if debit.is_empty() {
+            "610"
+        } else {
+            "400"
+        };
         let (entry, rest) = (format!("J{id},{}", date(day)), format!("{party},{reference},{memo}"));
         format!("{id},{entry},110,{debit},{credit},{rest}\n{id}x,{entry},{other},{credit},{debit},{rest}\n")
     });
@@ -68,9 +75,16 @@ fn names(list: &Value) -> String {
 
 /// Each match as `B1 = L1 L2` and each bank item as `kind status B2`, sorted.
 pub fn outline(result: &Value) -> Vec<String> {
-    let matches = result["matches"].as_array().unwrap().iter().map(|it| format!("{} = {}", names(&it["bank"]), names(&it["ledger"])));
-    let items = result["items"].as_array().unwrap().iter().filter(|it| it["control"].as_str().unwrap().starts_with("BANK"));
-    let items = items.map(|it| format!("{} {} {}", it["kind"].as_str().unwrap(), it["status"].as_str().unwrap(), names(&it["records"])));
+    let matches = result["matches"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| format!("{} = {}", names(&it["bank"]), names(&it["ledger"])));
+    let items =
+        result["items"].as_array().unwrap().iter().filter(|it| it["control"].as_str().unwrap().starts_with("BANK"));
+    let items = items.map(|it| {
+        format!("{} {} {}", it["kind"].as_str().unwrap(), it["status"].as_str().unwrap(), names(&it["records"]))
+    });
     let mut lines: Vec<_> = matches.chain(items).map(|line| line.trim().to_owned()).collect();
     lines.sort();
     lines

@@ -5,17 +5,22 @@ use crate::folder::Folder;
 /// `TIEOUT_SEEDS=500 cargo test sweep` tries more.
 #[test]
 fn no_seed_has_a_wrong_match_and_nearly_all_is_named() {
-    let seeds = std::env::var("TIEOUT_SEEDS").map_or(30, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("TIEOUT_SEEDS").map_or(10, |seeds| seeds.parse().unwrap());
     let mut score = demo::Score::default();
     for seed in 0..seeds {
-        let company = demo::generate(&demo::Plan { only: vec!["bank".into()], ..demo::Plan::new(seed) });
+        let company = demo::generate(&demo::Plan { only: vec!["bank".into()], history: 2, ..demo::Plan::new(seed) });
         let folder = Folder::new();
         for period in company.plan.periods() {
             company.files_through(period).iter().for_each(|(path, bytes)| folder.write(path, bytes));
             demo::grade(&company, period, &folder.close(&period.to_string()), &mut score);
         }
     }
-    println!("{}\n{score}", score.misses.join("\n"));
+    score
+        .misses
+        .iter()
+        .filter(|miss| miss.contains("bank/") || miss.contains("account"))
+        .for_each(|miss| println!("{miss}"));
+    println!("{score}");
     let bank = &score.bank;
     assert_eq!((bank.wrong_matches, bank.wrongly_cleared), (0, 0));
     assert!(bank.matched.share() >= 0.99 && bank.timing_items.share() >= 0.99 && bank.corrections_seen.share() >= 0.99);

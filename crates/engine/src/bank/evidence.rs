@@ -38,6 +38,7 @@ pub fn shared(bank: &Line, ledger: &Line) -> Shared {
     let pairs = bank.references.iter().flat_map(|a| ledger.references.iter().map(move |b| (a, b)));
     let proofs = pairs.filter(|(a, b)| a.core == b.core).map(|(a, b)| match (a.prefix, b.prefix) {
         (x, y) if x == y && x != 0 || a.length >= 8 || !a.numeric && a.length >= 6 => Shared::Reference,
+        (0, y) if y != 0 && y == a.word_before => Shared::Reference,
         (0, _) | (_, 0) if a.length >= 3 && !(1990..2100).contains(&a.core) => Shared::Digits,
         _ => Shared::Nothing,
     });
@@ -58,6 +59,10 @@ impl Pool<'_> {
         let names = self.fit_of_names(bank, ledger);
         let names_another = names == Fit::Contradicted && self.is_certain(&bank.named);
         match shared(bank, ledger) {
+            // Anyone may settle a customer's invoice, but a payment must reach its payee.
+            Shared::Digits | Shared::Reference if bank.amount == ledger.amount && bank.amount.is_positive() => {
+                Fit::Referenced
+            }
             Shared::Cheque | Shared::Reference if names_another => Fit::Likely,
             Shared::Cheque | Shared::Reference => Fit::Referenced,
             Shared::Digits if names > Fit::Contradicted => Fit::Referenced,

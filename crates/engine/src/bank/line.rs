@@ -79,6 +79,7 @@ impl Line {
         };
         let mut words = words_of(books, side, row);
         let mut references = Words::of(reference).references;
+        references.dedup_by_key(|it| it.core);
         let own = references.len();
         references.extend(words.references.drain(..));
         let mut nature = Nature::of(&words, amount.is_positive());

@@ -24,10 +24,27 @@ pub enum Class {
     Plain,
 }
 
-static VOCABULARY: LazyLock<FxHashMap<&[u8], Class>> = LazyLock::new(|| {
-    let (mut words, mut class) = (FxHashMap::default(), Class::Plain);
-    for line in include_str!("vocabulary.txt").lines().filter(|line| !line.starts_with('#')) {
-        match line {
+#[derive(Default)]
+struct Vocabulary {
+    words: FxHashMap<&'static [u8], Class>,
+    /// The last parts of compound words.
+    endings: Vec<(&'static [u8], Class)>,
+}
+
+impl Vocabulary {
+    fn class(&self, word: &[u8]) -> Class {
+        let compound =
+            || self.endings.iter().find(|(ending, _)| ending.last() == word.last() && word.ends_with(ending));
+        let listed = self.words.get(word).or_else(|| compound().map(|(_, class)| class));
+        listed.copied().unwrap_or(if word.len() == 1 { Class::Plain } else { Class::Name })
+    }
+}
+
+static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
+    let (mut vocabulary, mut class) = (Vocabulary::default(), Class::Plain);
+    let lines = include_str!("vocabulary.txt").lines().filter(|line| !line.starts_with('#'));
+    for word in lines.flat_map(str::split_whitespace) {
+        match word {
             "[legal]" => class = Class::Legal,
             "[cheque]" => class = Class::Cheque,
             "[fee]" => class = Class::Fee,
@@ -35,10 +52,11 @@ static VOCABULARY: LazyLock<FxHashMap<&[u8], Class>> = LazyLock::new(|| {
             "[return]" => class = Class::Return,
             "[transfer]" => class = Class::Transfer,
             "[plain]" => class = Class::Plain,
-            _ => words.extend(line.split_whitespace().map(|word| (word.as_bytes(), class))),
+            _ if word.starts_with('*') => vocabulary.endings.push((&word.as_bytes()[1..], class)),
+            _ => _ = vocabulary.words.insert(word.as_bytes(), class),
         }
     }
-    words
+    vocabulary
 });
 
 pub fn hash(value: impl Hash) -> u64 {
@@ -52,6 +70,8 @@ pub struct Reference {
     pub core: u64,
     /// A hash of the letters in front; 0 for none.
     pub prefix: u32,
+    /// Without a prefix, the same hash of the word before it, which may be one typed with a space.
+    pub word_before: u32,
     /// Characters in the core, leading zeros apart.
     pub length: u8,
     pub numeric: bool,
@@ -60,6 +80,25 @@ pub struct Reference {
 }
 
 impl Reference {
+    fn of(token: &[u8]) -> Option<Self> {
+        let core = token.iter().copied().filter(|byte| is_part(*byte)).skip_while(|byte| *byte == b'0');
+        let (length, numeric) =
+            core.clone().fold((0_usize, true), |(length, all), byte| (length + 1, all && byte.is_ascii_digit()));
+        let numeric = numeric && length <= 18;
+        let core = match numeric {
+            true => core.fold(0, |number, digit| number * 10 + u64::from(digit - b'0')),
+            false => hash(core.collect::<SmallVec<[u8; 32]>>().as_slice()),
+        };
+        (length > 0).then_some(Self {
+            core,
+            prefix: 0,
+            word_before: 0,
+            length: length.min(255) as u8,
+            numeric,
+            of_cheque: false,
+        })
+    }
+
     pub fn is_bare_number(&self) -> bool {
         self.numeric && self.prefix == 0
     }
@@ -118,35 +157,36 @@ impl Words {
 
     fn push_word(&mut self, word: &[u8]) {
         self.letters.extend_from_slice(word);
-        let class = VOCABULARY.get(word).copied().unwrap_or(if word.len() == 1 { Class::Plain } else { Class::Name });
-        self.words.push((self.letters.len() as u16, class));
+        self.words.push((self.letters.len() as u16, VOCABULARY.class(word)));
     }
 
     fn push_reference(&mut self, plain: &[u8], mut prefix: &[u8], start: usize) -> usize {
-        if VOCABULARY.get(prefix) == Some(&Class::Cheque) {
+        let classes = || self.words.iter().rev().map(|(_, class)| *class);
+        let (follows_cheque, mut of_cheque) =
+            (classes().next() == Some(Class::Cheque), classes().take(3).any(|it| it == Class::Cheque));
+        let is_cheque = !prefix.is_empty() && VOCABULARY.words.get(prefix) == Some(&Class::Cheque);
+        if is_cheque {
             self.push_word(prefix);
-            prefix = &[];
+            (prefix, of_cheque) = (&[], true);
         }
+        // What follows a cheque's number is the bank's own trace number.
         let mut end = run_end(plain, start);
-        while joins_digits(plain, end, b"-/._") {
+        while joins_digits(plain, end, b"-/._")
+            && !(is_cheque || follows_cheque && prefix.is_empty() && end - start > 2)
+        {
             end = run_end(plain, end + 1);
         }
-        let of_cheque = self.words.iter().rev().take(3).any(|(_, class)| *class == Class::Cheque);
-        if prefix.is_empty() && !of_cheque && is_date_or_amount(&plain[start..end]) {
+        if prefix.is_empty() && is_date_or_amount(&plain[start..end]) {
             return end;
         }
-        let parts = plain[start..end].iter().copied().filter(|byte| is_part(*byte));
-        let core: SmallVec<[u8; 32]> = parts.skip_while(|byte| *byte == b'0').collect();
-        let numeric = core.len() <= 18 && core.iter().all(u8::is_ascii_digit);
-        let number = || core.iter().fold(0, |number, digit| number * 10 + u64::from(digit - b'0'));
-        if !core.is_empty() {
-            self.references.push(Reference {
-                core: if numeric { number() } else { hash(core.as_slice()) },
-                prefix: if prefix.is_empty() { 0 } else { hash(prefix) as u32 | 1 },
-                length: core.len().min(255) as u8,
-                numeric,
-                of_cheque,
-            });
+        let word_before =
+            self.len().checked_sub(1).filter(|_| prefix.is_empty()).map_or(0, |last| prefix_hash(self.word(last)));
+        let reference =
+            |token| Some(Reference { prefix: prefix_hash(prefix), word_before, of_cheque, ..Reference::of(token)? });
+        self.references.extend(reference(&plain[start..end]));
+        // `2026 0042` may be `2026-0042`.
+        if end - start <= 4 && joins_digits(plain, end, b" ") {
+            self.references.extend(reference(&plain[start..run_end(plain, end + 1)]));
         }
         end
     }
@@ -197,6 +237,10 @@ impl Words {
     }
 }
 
+fn prefix_hash(letters: &[u8]) -> u32 {
+    if letters.is_empty() { 0 } else { hash(letters) as u32 | 1 }
+}
+
 fn is_part(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || !byte.is_ascii()
 }
@@ -231,12 +275,13 @@ mod tests {
             assert_eq!(cores(text), [42], "{text}");
         }
         assert_eq!(cores("payout tr_9f3a77"), cores("TR_9F3A77"));
+        assert!(cores("INV 2026 0042").contains(&cores("INV/2026-0042")[0]));
         assert_eq!(cores("bill 26/1187 of 31.01.2026"), [261187]);
     }
 
     #[test]
     fn a_cheque_number_is_known_by_the_word_before_it() {
-        for text in ["CHQ000512", "Cheque no. 512", "Check Paid #512", "CK-512"] {
+        for text in ["CHQ000512", "Cheque no. 512", "Check Paid #512", "CK-512", "CHQ#00512-730019"] {
             let reference = Words::of(text).references[0];
             assert!(reference.of_cheque && reference.is_bare_number() && reference.core == 512, "{text}");
         }
