@@ -1,3 +1,5 @@
+use tieout_engine::Standing;
+
 use super::{Closed, Folder, NOTHING};
 
 fn differences(closed: &Closed) -> Vec<String> {
@@ -99,4 +101,40 @@ fn a_manual_entry_names_nobody_or_says_so_and_closes_when_reversed() {
     );
     assert_eq!(folder.close("2026-03").of(&["GL"]), ["manual_entry C2-5 20.00", "manual_entry D2-4 70.00"]);
     assert_eq!(folder.close("2026-04").of(&["GL"]), ["manual_entry C2-5 20.00", "manual_entry D2-4 70.00 settled"]);
+}
+
+/// A posted bill of 540.00, paid on 3 March, and a statement that runs to the end of March.
+fn paid_by(method: &str, bank: &str) -> Folder {
+    Folder::new()
+        .setting("[[bank]]\naccount = '100'")
+        .with("vendors", "V1,Alder Tools Ltd")
+        .with("bills", "B1,1,2026-03-02,V1,540.00,610")
+        .with("payments", &format!("id,date,vendor_id,bill,amount,method,reference\nP1,2026-03-03,V1,B1,540.00,{method},88123"))
+        .with("bank", &format!("id,date,description,amount\nK1,2026-03-02,Cedar Foods,70.00\n{bank}\nK3,2026-03-31,Birch Foods,80.00"))
+        .posting("2026-03-02,610,210,540.00,V1,1\n2026-03-02,100,610,70.00,Cedar Foods,\n2026-03-31,100,610,80.00,Birch Foods,")
+}
+
+fn cites_the_payment(closed: &Closed, kind: &str) -> bool {
+    closed.books.names(&closed.one(kind).supporting).iter().any(|name| name == "P1")
+}
+
+#[test]
+fn a_cheque_may_be_outstanding_for_weeks_and_a_transfer_may_not() {
+    for (method, standing) in [("cheque", Standing::Timing), ("ACH", Standing::Incomplete)] {
+        let closed = paid_by(method, "").posting("2026-03-03,210,100,540.00,Alder Tools Ltd,88123").close("2026-03");
+        assert_eq!(closed.one("outstanding_payment").standing, standing);
+        assert!(cites_the_payment(&closed, "outstanding_payment"));
+    }
+}
+
+#[test]
+fn a_payment_that_the_bank_shows_and_the_ledger_lacks_or_miskeys_is_one_item() {
+    let banked = paid_by("ACH", "K2,2026-03-04,ALDER TOOLS LTD 88123,-540.00");
+    let unposted = banked.close("2026-03");
+    assert_eq!(unposted.of(&["AP", "BANK"]), ["unidentified_payment K2 540.00"]);
+    assert!(cites_the_payment(&unposted, "unidentified_payment"));
+
+    let miskeyed = banked.posting("2026-03-03,210,100,450.00,Alder Tools Ltd,88123").close("2026-03");
+    assert_eq!(miskeyed.of(&["AP"]), NOTHING);
+    assert!(cites_the_payment(&miskeyed, "transposition"));
 }
