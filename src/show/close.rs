@@ -13,6 +13,7 @@ pub fn close(close: &Close, folder: Option<&str>) -> String {
     let company = &close.context.books.settings.company;
     let mut parts = vec![format!("{company}{}{}\n", if company.is_empty() { "" } else { ", " }, close.context.period)];
     parts.extend(close.statements.iter().map(|it| statement(close, it)));
+    parts.extend(close.analysis.payables.tie_out.iter().map(|it| payables(close, it)));
     parts.push(summary(close));
     let review: Vec<_> = close.with_status(Status::Review).collect();
     if !review.is_empty() {
@@ -65,6 +66,14 @@ fn statement(close: &Close, it: &Statement) -> String {
     );
     let currency = if it.currency == Currency::UNSTATED { String::new() } else { format!(" ({})", it.currency) };
     format!("{}{currency}\n{}", close.context.books.account_title(&it.account), table("lrl", rows))
+}
+
+fn payables(close: &Close, it: &engine::payables::TieOut) -> String {
+    let row = |label: String, amount: Money| [label, format!("{amount:>16}")];
+    let differences = it.differences.iter().map(|part| row(format!("  {}", part.reason), part.amount));
+    let rows = [row("Open bills".into(), it.open_bills)].into_iter().chain(differences);
+    let rows = rows.chain([row("Balance per books".into(), it.ledger_balance)]);
+    format!("{}\n{}", close.context.books.account_title(&it.account), table("lr", rows))
 }
 
 /// Each account's difference, in a line.

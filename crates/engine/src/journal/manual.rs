@@ -1,5 +1,7 @@
 //! Payables and receivables are posted from their subledgers, never by hand.
 
+use std::collections::BTreeSet;
+
 use books::{Date, LedgerLine, Part, Period, Text};
 
 use super::moves_cash;
@@ -8,12 +10,17 @@ use crate::{Books, Control, Finding, Record, Standing};
 
 pub static CONTROL: Control = Control { name: "manual_entries", label: "GL-03", needs: &[Part::Ledger] };
 
+/// Totals in this many months are routine.
+const SUMMARISED_MONTHS: usize = 3;
+
 /// Exports do not say which entries are manual. A subledger names the party on its lines, so where most of an
 /// account's lines do, one that names nobody and moves no cash was posted by hand.
 pub(crate) struct ManualEntries<'a> {
     books: &'a Books,
     /// The control accounts on which manual lines can be told.
     accounts: Vec<&'a Text>,
+    /// Each account and side (debit or not) that another system posts as a total with no party, month after month.
+    summarised: Vec<(&'a Text, bool)>,
     /// The opening balances stand on the ledger's first day.
     first_day: Date,
 }
@@ -28,8 +35,23 @@ impl<'a> ManualEntries<'a> {
                 .filter(|line| line.account == **account && line.date <= end && line.marker().is_none());
             lines.map(|line| if line.party.is_empty() { -1 } else { 1 }).sum::<i64>() >= 0
         };
-        let accounts = roles.payables.iter().chain(&roles.receivables).filter(names_parties).collect();
-        Self { books, accounts, first_day: books.ledger.iter().map(|line| line.date).min().unwrap_or_default() }
+        let accounts: Vec<_> = roles.payables.iter().chain(&roles.receivables).filter(names_parties).collect();
+        let is_summarised = |&(account, is_debit): &(&Text, bool)| {
+            let side = books.ledger.iter().zip(0..).filter(|(line, _)| {
+                line.account == *account && line.amount.is_positive() == is_debit && line.date <= end
+            });
+            let (mut months, mut lead) = (BTreeSet::new(), 0);
+            for (line, _) in side.filter(|(line, at)| line.marker().is_none() && !moves_cash(books, *at)) {
+                months.extend(line.party.is_empty().then(|| Period::of(line.date)));
+                lead += if line.party.is_empty() { 1 } else { -1 };
+            }
+            months.len() >= SUMMARISED_MONTHS && lead > 0
+        };
+        let sides = [(&roles.payables, false), (&roles.receivables, true)].into_iter();
+        let summarised =
+            sides.filter_map(|(account, is_debit)| Some((account.as_ref()?, is_debit))).filter(is_summarised).collect();
+        let first_day = books.ledger.iter().map(|line| line.date).min().unwrap_or_default();
+        Self { books, accounts, summarised, first_day }
     }
 
     pub fn holds(&self, at: u32) -> bool {
@@ -40,9 +62,11 @@ impl<'a> ManualEntries<'a> {
                 .any(|it| [&roles.fx, &roles.unrealised_fx].iter().any(|fx| fx.as_ref() == Some(it)))
         };
         let opens = || line.date == self.first_day && super::accounts_beside(books, at).any(|it| is_equity(books, it));
+        let is_total = || self.summarised.contains(&(&line.account, line.amount.is_positive()));
         self.accounts.contains(&&line.account)
             && !line.amount.is_zero()
-            && (says_so(line) || (line.party.is_empty() && !moves_cash(books, at) && !revalues() && !opens()))
+            && (says_so(line)
+                || (line.party.is_empty() && !is_total() && !moves_cash(books, at) && !revalues() && !opens()))
             && line.marker().is_none()
     }
 }

@@ -100,18 +100,17 @@ pub fn to_bank(context: Context, trails: &[Trail], findings: &mut Vec<Finding>, 
     for trail in trails {
         let payment = &books.payments[trail.row as usize];
         let booked = trail.cash.iter().find_map(|&line| item_of.get(&Record::Ledger(line)).copied());
-        let only_banked = || match unbooked.get(&trail.total)?.as_slice() {
-            &[(date, at)] if trail.cash.is_empty() && date >= payment.date => Some(at),
-            _ => None,
+        let is_only_banked = |lines: &Vec<(Date, usize)>| matches!(lines[..], [(date, _)] if date >= payment.date);
+        let only_banked = || {
+            unbooked.get(&trail.total).filter(|lines| trail.cash.is_empty() && is_only_banked(lines))?;
+            unbooked.remove(&trail.total).map(|lines| lines[0].1)
         };
         let Some(item) = booked.or_else(only_banked).map(|at| &mut bank[at]) else { continue };
         item.supporting.push(Record::Payment(trail.row));
-        if booked.is_none() && item.standing != Standing::Incomplete {
+        if booked.is_none() {
             item.explanation += &format!(" {} has this amount and is not in the ledger.", payment.id);
             item.remedy = format!("Post {} at source.", payment.id);
             item.standing = Standing::Incomplete;
-        } else if booked.is_none() {
-            continue;
         }
         if item.standing != Standing::Timing {
             explained.insert(Record::Payment(trail.row));
