@@ -134,3 +134,29 @@ fn two_bare_files_are_reconciled_with_no_settings() {
     assert_eq!(statement["difference_in_lines"], "-5.00");
     assert!(!folder.path(".tieout").exists());
 }
+
+#[test]
+fn unfamiliar_words_on_deposits_name_nobody_once_two_batches_show_it() {
+    let bank = "B1 | 01-05 | 12.00 | ASH MILL\nB2 | 01-13 | 330.30 | KASSENBELEG\nB3 | 01-20 | 71.75 | KASSENBELEG";
+    let ledger = "L1 | 01-05 | 12.00 | Ash Mill
+                  L2 | 01-12 | 110.10 | Birch Yard | | Cheque in
+                  L3 | 01-12 | 220.20 | Quarry Lane | | Cheque in
+                  L4 | 01-19 | 30.50 | Birch Yard | | Cheque in
+                  L5 | 01-19 | 41.25 | Pike & Sons | | Cheque in";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2 L3", "B3 = L4 L5"]);
+}
+
+#[test]
+fn a_charge_is_known_by_the_account_that_it_was_booked_to() {
+    let bank =
+        "B1 | 01-05 | -12.00 | MONTHLY FEE\nB2 | 01-06 | -7.50 | PLATINUM BUNDLE\nB3 | 01-28 | -8.25 | PLATINUM BUNDLE";
+    let ledger = "L1 | 01-05 | -12.00 | Northgate Trust | | | 690\nL2 | 01-06 | -7.50 | | | | 690";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2", "bank_fee review B3"]);
+}
+
+#[test]
+fn anyone_may_pay_an_invoice_but_a_payment_must_reach_its_payee() {
+    let bank = "B1 | 01-28 | 90.00 | FPI BIRCH YARD INV 2026 31\nB2 | 01-28 | -70.00 | FPO ASH MILL P-17";
+    let ledger = "L1 | 01-27 | 90.00 | Ash Mill | INV-2026-31\nL2 | 01-27 | -70.00 | Birch Yard | P-17";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "possible_match review B2 L2"]);
+}

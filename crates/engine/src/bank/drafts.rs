@@ -5,6 +5,7 @@ use books::{Entry, EntryLine, LedgerLine, Money, Text};
 
 use super::CONTROL;
 use super::exceptions::Exception;
+use super::line::Line;
 use super::pool::{At, Pool};
 use super::text::Class;
 use crate::finding::{BankFacts, Candidate};
@@ -147,7 +148,7 @@ impl<'a> Pool<'a> {
     /// The lines that balance `moved` in the accounts of the original entry. Undoing it, once or twice over, keeps its split.
     fn like_the_original(&self, at: At, moved: Money) -> Result<Vec<EntryLine>, Lacking> {
         let booked = self.books.ledger[self.line(at).row as usize].amount;
-        let others = self.other_side(at);
+        let others = self.other_side(self.line(at));
         let is_whole = Money::total(booked.currency(), others.iter().map(|line| line.amount)) == -booked;
         let like = |line: &LedgerLine, amount| EntryLine {
             department: line.department.clone(),
@@ -164,8 +165,8 @@ impl<'a> Pool<'a> {
     }
 
     /// The lines on the other side of a ledger line's entry, the main one first.
-    fn other_side(&self, at: At) -> Vec<&'a LedgerLine> {
-        let (books, row) = (self.books, self.line(at).row);
+    fn other_side(&self, line: &Line) -> Vec<&'a LedgerLine> {
+        let (books, row) = (self.books, line.row);
         let (cash, entry) = (&books.ledger[row as usize], books.entry_of(row));
         let place = entry.partition_point(|it| *it < row);
         let near = entry[place.saturating_sub(ENTRY_REACH)..(place + ENTRY_REACH).min(entry.len())].iter();
@@ -180,8 +181,8 @@ impl<'a> Pool<'a> {
         others
     }
 
-    pub fn other_account(&self, at: At) -> Option<&'a Text> {
-        self.other_side(at).first().map(|line| &line.account)
+    pub fn other_account(&self, line: &Line) -> Option<&'a Text> {
+        self.other_side(line).first().map(|line| &line.account)
     }
 
     pub fn is_cash(&self, code: &str) -> bool {

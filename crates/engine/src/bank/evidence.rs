@@ -68,6 +68,7 @@ impl Pool<'_> {
             Shared::Digits if names > Fit::Contradicted => Fit::Referenced,
             Shared::Digits if !names_another => Fit::Likely,
             _ if self.is_cheque(ledger) && bank.nature != Nature::Cheque => match names {
+                Fit::Named if ledger.nature != Nature::Cheque => Fit::Named,
                 Fit::Named | Fit::Silent => Fit::Likely,
                 _ => Fit::Contradicted,
             },
@@ -84,7 +85,9 @@ impl Pool<'_> {
             return match (bank.nature == ledger.nature, self.is_certain(&ledger.named)) {
                 (true, false) => Fit::Named,
                 (false, false) => Fit::Silent,
-                (_, true) if self.names_a_bank(ledger) => Fit::Named,
+                (_, true) if self.names_a_bank(ledger) || self.nature_by_account(ledger) == Some(bank.nature) => {
+                    Fit::Named
+                }
                 (true, true) => Fit::Likely,
                 (false, true) => Fit::Contradicted,
             };
@@ -96,7 +99,8 @@ impl Pool<'_> {
             (_, Named::Several) if self.may_name_somebody(bank) && ledger.has_own_reference => Fit::Likely,
             (_, Named::Several) if self.may_name_somebody(bank) => Fit::Contradicted,
             (_, Named::Several) => Fit::Silent,
-            (Named::Several, _) => Fit::Likely,
+            (Named::Several, named) if self.is_certain(named) => Fit::Likely,
+            (Named::Several, _) => Fit::Silent,
             _ => {
                 let words = bank.words(self.books);
                 let names = ledger.named.parties().iter().map(|party| &self.directory.party(*party).words);
@@ -133,6 +137,16 @@ impl Pool<'_> {
     /// A charge or interest of the bank's own, unlike `HALL & CO LEGAL FEES`.
     pub fn is_banks_own(&self, line: &Line) -> bool {
         line.nature.is_the_banks_own() && (!self.names_somebody(line) || self.names_a_bank(line))
+    }
+
+    /// A ledger line is a charge or interest if that is the account on its other side.
+    pub fn nature_by_account(&self, ledger: &Line) -> Option<Nature> {
+        let roles = &self.books.settings.accounts;
+        let natures = [(&roles.bank_fees, Nature::Fee), (&roles.interest, Nature::Interest)];
+        natures
+            .into_iter()
+            .find(|(role, _)| role.is_some() && role.as_ref() == self.other_account(ledger))
+            .map(|it| it.1)
     }
 
     fn names_a_bank(&self, line: &Line) -> bool {

@@ -21,7 +21,6 @@ pub enum Nature {
 
 impl Nature {
     fn of(words: &Words, money_in: bool) -> Self {
-        let short_for_interest = money_in && words.len() <= 3 && words.iter().any(|(word, _)| word == b"INT");
         let wording = [
             (Class::Interest, Self::Interest),
             (Class::Fee, Self::Fee),
@@ -30,7 +29,12 @@ impl Nature {
             (Class::Cheque, Self::Cheque),
         ];
         let said = wording.into_iter().find(|(class, _)| words.has(*class)).map(|(_, nature)| nature);
-        said.unwrap_or(if short_for_interest && !words.has(Class::Name) { Self::Interest } else { Self::Ordinary })
+        let is_brief = words.len() <= 3 && !words.has(Class::Name);
+        said.unwrap_or(match money_in {
+            true if is_brief && words.iter().any(|(word, _)| word == b"INT") => Self::Interest,
+            false if is_brief && words.has(Class::Upkeep) => Self::Fee,
+            _ => Self::Ordinary,
+        })
     }
 
     /// Whether the bank itself is the other party.

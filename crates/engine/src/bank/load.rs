@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use books::{Money, Period, day_number};
 use rayon::prelude::*;
 
-use super::line::{Line, Nature};
+use super::line::Line;
 use super::opening::Opening;
 use super::parties::Named;
 use super::pool::{At, FAR, Pool, State};
@@ -62,6 +62,9 @@ impl Pool<'_> {
                 }
                 _ => self.directory.resolve(&words),
             };
+            if !line.is_bank() && !self.names_somebody(&line) {
+                line.nature = self.nature_by_account(&line).unwrap_or(line.nature);
+            }
             line
         });
         let lines: Vec<Line> = lines.collect();
@@ -75,12 +78,7 @@ impl Pool<'_> {
             lines.iter().filter(|it| it.is_bank() && self.is_certain(&it.named)).map(|it| it.wording).collect();
         self.naming_wordings.extend(naming);
         self.cheques_paid.extend(lines.iter().filter(|line| line.is_bank()).filter_map(|line| line.number));
-        if first == 0 {
-            self.lines = lines
-        } else {
-            self.lines.extend(lines)
-        }
-        (first..self.lines.len()).for_each(|at| self.read_accounts(at));
+        if first == 0 { self.lines = lines } else { self.lines.extend(lines) }
     }
 
     /// Parties first, and then the memos of lines without one, which may be all that a cash book has.
@@ -100,19 +98,5 @@ impl Pool<'_> {
             self.directory.add_memo(&memo);
         }
         self.directory.sort();
-    }
-
-    /// A ledger line that names nobody is a charge or interest if that is the account on its other side.
-    fn read_accounts(&mut self, at: usize) {
-        let (line, roles) = (&self.lines[at], &self.books.settings.accounts);
-        if line.is_bank() || self.names_somebody(line) || roles.bank_fees.is_none() && roles.interest.is_none() {
-            return;
-        }
-        let other = self.other_account(at as At);
-        if other.is_some() && other == roles.bank_fees.as_ref() {
-            self.lines[at].nature = Nature::Fee;
-        } else if other.is_some() && other == roles.interest.as_ref() {
-            self.lines[at].nature = Nature::Interest;
-        }
     }
 }

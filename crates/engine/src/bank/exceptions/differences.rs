@@ -127,6 +127,9 @@ pub fn by_reference(claims: &mut Claims) {
             Shared::Digits if pool.fit_of_names(&a, &b) == Fit::Named => {
                 ("they have the same party and reference", NEAR)
             }
+            Shared::Digits if Slip::between(a.amount, b.amount) < Slip::Rounding => {
+                ("they have the same number", -45..=45)
+            }
             _ => return None,
         };
         let agrees = window.contains(&(a.day - b.day)) && pool.fit(&a, &b) == Fit::Referenced;

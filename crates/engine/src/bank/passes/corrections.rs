@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::bank::evidence::{Shared, shared};
+use crate::bank::evidence::{Fit, Shared, shared};
 use crate::bank::exceptions::Exception;
 use crate::bank::line::Line;
 use crate::bank::pool::{At, Pool, State};
@@ -43,6 +43,6 @@ pub fn of_earlier_items(pool: &mut Pool, earlier: &[Exception]) {
 fn relates(pool: &Pool, item: &Line, correction: &Line) -> bool {
     // For a bank line alone, the same party and amount may just be the next payment: the far passes judge that.
     let same_party = !item.is_bank() && item.named.shared_with(&correction.named).is_some();
-    let same_nature = item.nature == correction.nature && pool.is_banks_own(item) && pool.is_banks_own(correction);
+    let same_nature = item.is_bank() && pool.is_banks_own(item) && pool.fit_of_names(item, correction) == Fit::Named;
     same_party || same_nature || shared(item, correction) > Shared::Nothing
 }

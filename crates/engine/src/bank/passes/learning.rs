@@ -2,8 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::amounts::each_amount;
-use super::units;
+use super::units::{self, Unit};
 use crate::bank::line::Line;
 use crate::bank::parties::Named;
 use crate::bank::pool::{Pool, USUAL};
@@ -40,21 +39,25 @@ pub fn learn_wording(pool: &mut Pool) {
         seen.referenced += usize::from(*rule == Rule::SharedReference);
     }
     let amounts: FxHashSet<_> = pool.open().filter(|(_, line)| unfamiliar(line)).map(|(_, line)| line.amount).collect();
-    let mut all = units::lines_and_batches(pool);
-    all.retain(|unit| amounts.contains(&unit.line.amount));
-    each_amount(pool, all, &USUAL, |bank, ledger, _, _| {
-        if let ([bank], [ledger]) = (bank, ledger)
+    let mut equal: FxHashMap<_, (Vec<Unit>, Vec<Unit>)> = FxHashMap::default();
+    for unit in units::lines_batches_and_days(pool).into_iter().filter(|unit| amounts.contains(&unit.line.amount)) {
+        let (bank, ledger) = equal.entry((unit.line.account, unit.line.amount)).or_default();
+        if unit.line.is_bank() { bank.push(unit) } else { ledger.push(unit) }
+    }
+    for (bank, ledger) in equal.values() {
+        if let ([bank], [ledger]) = (bank.as_slice(), ledger.as_slice())
+            && USUAL.contains(&(bank.line.day - ledger.line.day))
             && let Some(seen) = seen.get_mut(&bank.line.stem)
         {
             seen.parties.insert(ledger.line.named.clone());
             seen.amounts.insert(bank.line.amount.minor());
         }
-    });
+    }
     for (stem, seen) in seen {
         let enough = seen.confirmed || seen.referenced >= 2 || seen.amounts.len() >= COINCIDENCES;
         match Vec::from_iter(seen.parties).as_slice() {
             [party @ Named::Known(_)] if enough => pool.learned.insert(stem, party.clone()),
-            many if many.len() >= COINCIDENCES || enough && many.contains(&Named::Several) => {
+            many if many.len() >= COINCIDENCES || seen.amounts.len() >= 2 && many.contains(&Named::Several) => {
                 pool.learned.insert(stem, Named::Nobody)
             }
             _ => pool.learned.remove(&stem),
@@ -66,4 +69,21 @@ pub fn learn_wording(pool: &mut Pool) {
         .filter_map(|(at, it)| Some((at, pool.learned.get(&it.stem)?.clone())))
         .collect();
     taught.into_iter().for_each(|(at, named)| pool.lines[at as usize].named = named);
+}
+
+/// A bank line that was booked as a charge, or as interest, shows what others in the same words are.
+pub fn learn_charges(pool: &mut Pool) {
+    let words = |line: &Line| (line.wording, line.stem, line.amount.is_positive());
+    let pairs = pool.matches.iter().filter_map(|(lines, _)| <[_; 2]>::try_from(lines.as_slice()).ok());
+    let taught = pairs.filter_map(|pair| {
+        let [a, b] = pair.map(|at| pool.line(at));
+        let (bank, ledger) = if a.is_bank() { (a, b) } else { (b, a) };
+        let is_telling = bank.stem != 0 && bank.is_bank() && !ledger.is_bank() && !pool.names_somebody(bank);
+        (is_telling && pool.is_banks_own(ledger) && pool.nature_by_account(ledger).is_some())
+            .then(|| (words(bank), ledger.nature))
+    });
+    let taught: FxHashMap<_, _> = taught.collect();
+    let alike =
+        pool.open().filter(|(_, line)| line.is_bank()).filter_map(|(at, line)| Some((at, *taught.get(&words(line))?)));
+    alike.collect::<Vec<_>>().into_iter().for_each(|(at, nature)| pool.lines[at as usize].nature = nature);
 }

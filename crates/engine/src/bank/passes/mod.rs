@@ -27,7 +27,8 @@ pub const NEAR: &[fn(&mut Pool)] = &[
 ];
 
 /// For what is left once the open items of earlier months have met their corrections.
-pub const FAR: &[fn(&mut Pool)] = &[pairs::by_party_far_apart, amounts::far_apart, sums::of_bank_charges, voids::any];
+pub const FAR: &[fn(&mut Pool)] =
+    &[pairs::by_party_far_apart, amounts::far_apart, learning::learn_charges, sums::of_bank_charges, voids::any];
 
 pub fn run(pool: &mut Pool, passes: &[fn(&mut Pool)]) {
     for pass in passes {

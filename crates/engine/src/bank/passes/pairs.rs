@@ -30,7 +30,7 @@ pub fn by_reference(pool: &mut Pool) {
             // A standing reference comes back each month, so it cannot reach back before the first statement.
             pool.fit(bank, ledger) == Fit::Referenced
                 && (one_party || pool.fit_of_names(bank, ledger) == Fit::Named)
-                && !(far && ledger.early && shared(bank, ledger) == Shared::Digits)
+                && !(far && ledger.early && shared(bank, ledger) == Shared::Digits && pool.names_somebody(bank))
         })
     });
     for (bank, ledger) in pairs.collect::<Vec<_>>() {
@@ -41,7 +41,7 @@ pub fn by_reference(pool: &mut Pool) {
 
 pub fn by_party(pool: &mut Pool) {
     // A line with a number is more likely a cheque, so a transfer of the same amount goes first.
-    match_parties(pool, &[USUAL], |ledger, _| ledger.number.is_none());
+    match_parties(pool, &[USUAL, NEAR], |ledger, _| ledger.number.is_none());
     match_parties(pool, &[USUAL, NEAR], |_, _| true);
 }
 
