@@ -14,8 +14,8 @@ mod reconcile;
 use std::path::{Path, PathBuf};
 
 use app::{Company, Home, Result, Site};
-use books::Period;
-use books::settings::{DateOrder, Layout};
+use books::settings::{DateOrder, DecimalMark, Layout, Sign};
+use books::{Period, Text};
 use clap::{Args, Subcommand, ValueEnum};
 
 use crate::Terminal;
@@ -130,6 +130,15 @@ pub struct Reading {
     /// The order of day and month, where the dates do not show it
     #[arg(long)]
     dates: Option<Dates>,
+    /// The decimal mark, where the numbers do not show it
+    #[arg(long, value_name = "point|comma", value_parser = by_name::<DecimalMark>)]
+    decimal: Option<DecimalMark>,
+    /// The sign of money out, in a statement with one column of amounts
+    #[arg(long, value_name = "positive|negative", value_parser = by_name::<Sign>)]
+    money_out: Option<Sign>,
+    /// The worksheet, where several hold tables
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<Text>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -146,6 +155,17 @@ impl Reading {
             Dates::Mdy => DateOrder::Mdy,
             Dates::Ymd => DateOrder::Ymd,
         });
-        Layout { dates, ..Layout::default() }
+        Layout {
+            dates,
+            decimal: self.decimal,
+            money_out: self.money_out,
+            sheet: self.sheet.clone(),
+            ..Layout::default()
+        }
     }
+}
+
+/// Reads an option's value by the name that it has in `tieout.toml`.
+fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> serde_json::Result<T> {
+    serde_json::from_value(name.into())
 }

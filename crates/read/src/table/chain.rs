@@ -3,6 +3,7 @@
 
 use books::settings::Sign;
 use books::{BankLine, Money, Problem, Statement};
+use rustc_hash::FxHashMap;
 
 use super::Table;
 use super::bank::Stated;
@@ -19,42 +20,56 @@ pub fn are_linked(a: &BankLine, b: &BankLine) -> bool {
     step == a.amount.decimal().abs() || step == b.amount.decimal().abs()
 }
 
+/// How well an order of the lines fits their running balances.
+#[derive(Clone, Copy)]
+struct Fit {
+    /// Whether the order is against the file's.
+    is_reversed: bool,
+    gaps: usize,
+}
+
 pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: &mut Job) -> Result<(), Problem> {
     let lines = &mut statement.lines;
     let span = lines.first().zip(lines.last()).map_or((0, 0), |(first, last)| (first.origin.line, last.origin.line));
-    let is_signed =
+    let has_no_sides =
         table.columns.has(Field::Amount) && !table.columns.has(Field::Side) && table.sides.unflagged.is_none();
-    let stated_sign = job.request.layout.money_out.filter(|_| is_signed);
+    let stated_sign = job.request.layout.money_out.filter(|_| has_no_sides);
     if stated_sign == Some(Sign::Positive) {
         negate_amounts(lines);
     }
-    let (mut is_reversed, mut gaps) = order(lines);
-    if gaps > 0
-        && table.columns.has(Field::Fee)
-        && attempt(lines, &mut is_reversed, &mut gaps, |lines| take_fees(table, lines))
-    {
+    let may_turn = has_no_sides && stated_sign.is_none();
+    let is_unsigned = may_turn && lines.iter().all(|line| !line.amount.is_negative());
+    let mut fit = order(lines);
+    if table.columns.has(Field::Fee) && attempt(lines, &mut fit, |lines| take_fees(table, lines)) {
         job.note("each fee is taken off its line: only then do the balances add up");
     }
-    let may_turn = is_signed && stated_sign.is_none();
-    let mostly_positive = lines.iter().filter(|line| line.amount.is_positive()).count() * 2 > lines.len();
-    let spends_positive = may_turn && gaps == 0 && is_card(table, lines, mostly_positive);
-    if spends_positive {
+    let is_owed = orient(table, lines, &mut fit, may_turn, job);
+    if fit.is_reversed {
+        job.note("the newest line comes first");
+    }
+    place_balances(statement, stated, span, fit.is_reversed, is_owed);
+    if is_unsigned && proof::links(statement).any(|link| !link.holds()) {
+        sign_by_balance(statement, job)
+    } else {
+        Ok(())
+    }
+}
+
+/// Makes money in positive and a debt negative, and says whether the file's balances are amounts owed.
+fn orient(table: &Table, lines: &mut Vec<BankLine>, fit: &mut Fit, may_turn: bool, job: &mut Job) -> bool {
+    let mostly_positive = may_turn && lines.iter().filter(|line| line.amount.is_positive()).count() * 2 > lines.len();
+    if !mostly_positive {
+        return attempt(lines, fit, negate_balances);
+    }
+    let is_card = fit.gaps == 0 && is_card(table, lines);
+    if is_card {
         negate_amounts(lines);
         negate_balances(lines);
     }
-    let turns_amounts = may_turn && mostly_positive;
-    let turned = gaps > 0
-        && attempt(lines, &mut is_reversed, &mut gaps, if turns_amounts { negate_amounts } else { negate_balances });
-    let is_owed = spends_positive || turned && !turns_amounts;
-    if spends_positive || turned && turns_amounts {
+    if is_card || attempt(lines, fit, negate_amounts) {
         job.note("spending is written as positive, as on a card statement");
     }
-    if is_reversed {
-        job.note("the newest line comes first");
-    }
-    place_balances(statement, stated, span, is_reversed, is_owed);
-    let is_unsigned = may_turn && gaps > 0 && statement.lines.iter().all(|line| !line.amount.is_negative());
-    if is_unsigned { sign_by_balance(statement, job) } else { Ok(()) }
+    is_card
 }
 
 fn negate_amounts(lines: &mut [BankLine]) {
@@ -73,66 +88,89 @@ fn take_fees(table: &Table, lines: &mut [BankLine]) {
 }
 
 /// Keeps a change to the lines if it closes most gaps.
-fn attempt(
-    lines: &mut Vec<BankLine>,
-    is_reversed: &mut bool,
-    gaps: &mut usize,
-    change: impl Fn(&mut [BankLine]),
-) -> bool {
+fn attempt(lines: &mut Vec<BankLine>, fit: &mut Fit, change: impl Fn(&mut [BankLine])) -> bool {
+    if fit.gaps == 0 {
+        return false;
+    }
     let mut changed = lines.clone();
     changed.sort_by_key(|line| line.origin);
     change(&mut changed);
-    let (reversed, left) = order(&mut changed);
-    let is_better = left * 4 < *gaps;
+    let new_fit = order(&mut changed);
+    let is_better = new_fit.gaps * 4 < fit.gaps;
     if is_better {
-        (*lines, *is_reversed, *gaps) = (changed, reversed, left);
+        (*lines, *fit) = (changed, new_fit);
     }
     is_better
 }
 
-/// Takes the order with the fewest gaps, and says whether it is against the file's and how many gaps are left.
-fn order(lines: &mut Vec<BankLine>) -> (bool, usize) {
+/// Puts the lines into the order with the fewest gaps: the file's or its reverse, as they stand or by date.
+fn order(lines: &mut Vec<BankLine>) -> Fit {
     let falls = crate::statement::is_newest_first(lines);
-    let gaps = |places: &[usize]| {
+    let count_gaps = |places: &[usize]| {
         proof::running_links(None, places.iter().map(|place| &lines[*place])).filter(|link| !link.holds()).count()
     };
-    let mut best: Option<(usize, bool, Vec<usize>)> = None;
-    for (reversed, by_date) in [(falls, true), (falls, false), (!falls, true), (!falls, false)] {
+    let (mut fit, mut best) = (Fit { is_reversed: falls, gaps: usize::MAX }, Vec::new());
+    for (is_reversed, by_date) in [(falls, true), (falls, false), (!falls, true), (!falls, false)] {
         let mut places: Vec<_> = (0..lines.len()).collect();
-        if reversed {
+        if is_reversed {
             places.reverse();
         }
         if by_date {
             places.sort_by_key(|place| lines[*place].date);
         }
-        let gaps = gaps(&places);
-        if best.as_ref().is_none_or(|(fewest, ..)| gaps < *fewest) {
-            best = Some((gaps, reversed, places));
+        let gaps = count_gaps(&places);
+        if gaps < fit.gaps {
+            (fit, best) = (Fit { is_reversed, gaps }, places);
         }
         if gaps == 0 {
             break;
         }
     }
-    let (gaps, reversed, places) = best.unwrap_or_default();
-    if !places.is_sorted() {
-        *lines = places.into_iter().map(|place| std::mem::take(&mut lines[place])).collect();
+    if let Some(places) = (fit.gaps > 0).then(|| follow_balances(lines)).flatten() {
+        (fit.gaps, best) = (0, places);
     }
-    (reversed, gaps)
+    if !best.is_sorted() {
+        *lines = best.into_iter().map(|place| std::mem::take(&mut lines[place])).collect();
+    }
+    fit
 }
 
-/// A card's statement shows itself by a negative repayment, or by positive lines that each name a card.
-fn is_card(table: &Table, lines: &[BankLine], mostly_positive: bool) -> bool {
-    let mut negative = lines.iter().filter(|line| line.amount.is_negative()).take(200);
-    let has_card = |line: &BankLine| {
-        let cell =
-            table.columns.get(Field::Card).zip(table.row_at(line.origin.line)).map(|(column, row)| row.cell(column));
-        cell.is_some_and(|cell| !cell.is_empty())
+/// The bank's order of lines that someone has sorted: the one in which each starts from the balance of the last,
+/// and no date goes back.
+fn follow_balances(lines: &[BankLine]) -> Option<Vec<usize>> {
+    let mut places: Vec<_> = (0..lines.len()).collect();
+    places.sort_by_key(|place| std::cmp::Reverse(lines[*place].date));
+    let (mut from, mut surplus) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, i32>::default());
+    for place in &places {
+        let (after, amount) = (lines[*place].balance?, lines[*place].amount);
+        from.entry(after - amount).or_default().push(*place);
+        *surplus.entry(after - amount).or_default() += 1;
+        *surplus.entry(after).or_default() -= 1;
+    }
+    let mut starts = places.iter().rev().filter_map(|place| Some(lines[*place].balance? - lines[*place].amount));
+    let mut balance = starts.find(|before| surplus[before] > 0)?;
+    let next = |_| {
+        let place = from.get_mut(&balance)?.pop()?;
+        balance = lines[place].balance?;
+        Some(place)
     };
+    (0..lines.len())
+        .map(next)
+        .collect::<Option<Vec<_>>>()
+        .filter(|found| found.is_sorted_by_key(|place| lines[*place].date))
+}
+
+/// A card's statement shows itself by a negative repayment, or by positive lines that name a card.
+fn is_card(table: &Table, lines: &[BankLine]) -> bool {
+    let mut negative = lines.iter().filter(|line| line.amount.is_negative()).take(200);
     let positive = || lines.iter().filter(|line| line.amount.is_positive());
-    let are_purchases = || positive().filter(|line| has_card(line)).count() * 3 > positive().count() * 2;
-    mostly_positive
-        && (negative.any(|line| Word::CardPayment.is_in(&line.description))
-            || table.columns.has(Field::Card) && !table.columns.has(Field::Balance) && are_purchases())
+    let are_purchases = |column| {
+        let names_card =
+            |line: &&BankLine| table.row_at(line.origin.line).is_some_and(|row| !row.cell(column).is_empty());
+        positive().filter(names_card).count() * 3 > positive().count() * 2
+    };
+    negative.any(|line| Word::CardPayment.is_in(&line.description))
+        || !table.columns.has(Field::Balance) && table.columns.get(Field::Card).is_some_and(are_purchases)
 }
 
 /// Finds the opening and closing balance among those stated. `span` holds the first and last line in the file.
@@ -160,7 +198,7 @@ fn place_balances(statement: &mut Statement, stated: &[Stated], span: (u32, u32)
 /// Where amounts have no sign, the balance's steps give it.
 fn sign_by_balance(statement: &mut Statement, job: &mut Job) -> Result<(), Problem> {
     let step = |pair: &[BankLine]| Some(pair[1].balance? - pair[0].balance?);
-    if !statement.lines.windows(2).all(|pair| step(pair).is_some_and(|step| step.abs() == pair[1].amount)) {
+    if !statement.lines.windows(2).all(|pair| step(pair).is_some_and(|step| step.abs() == pair[1].amount.abs())) {
         return Ok(());
     }
     let Some(mut before) = statement.opening.map(|opening| opening.amount) else {

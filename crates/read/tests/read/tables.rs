@@ -138,6 +138,12 @@ fn the_balance_orders_one_days_lines() {
 }
 
 #[test]
+fn a_statement_sorted_by_amount_gets_its_order_back() {
+    let file = "date,amount,balance\n2026-03-02,-7,98\n2026-03-03,1,102\n2026-03-02,3,101\n2026-03-02,5,105\n";
+    assert_eq!(booked(file), ["2026-03-02 5.00", "2026-03-02 -7.00", "2026-03-02 3.00", "2026-03-03 1.00"]);
+}
+
+#[test]
 fn details_of_a_batch_help_matching_and_are_not_added() {
     let reading = read(
         "Date,Text,Amount\n2026-03-02,Batch,-30.00\n,Ash Ltd,-10.00\n,Elm Ltd,-20.00\n2026-03-03,Card,-1\n,Oak St,\nPrinted by the bank\n",
