@@ -6,6 +6,7 @@ mod exceptions;
 mod exports;
 mod folder;
 mod matching;
+mod formats;
 mod round_trip;
 mod small_books;
 mod sweep;

@@ -36,13 +36,13 @@ struct Walk<'t> {
 }
 
 pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
-    let is_cash_book = !table.columns.has(Field::Account) && !table.columns.has(Field::Entry);
+    let is_titled = table.above.iter().flat_map(Row::filled).any(|cell| Word::LedgerTitle.starts(cell));
+    let is_report = is_titled || table.columns.has(Field::Split) || table.columns.has(Field::Type);
+    let is_cash_book = [Field::Account, Field::Entry, Field::Split].iter().all(|field| !table.columns.has(*field));
     let mut lines = table.ordinary_rows(|cells| {
         let is_odd = is_cash_book && balance_label(cells).is_some();
         if is_odd { None } else { line(table, cells, cells.day()?) }
     });
-    let is_titled = table.above.iter().flat_map(Row::filled).any(|cell| Word::LedgerTitle.starts(cell));
-    let is_report = is_titled || table.columns.has(Field::Split) || table.columns.has(Field::Type);
     let mut walk = Walk {
         table,
         sections: Vec::new(),

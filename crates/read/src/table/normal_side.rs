@@ -4,7 +4,7 @@
 //! The report does not give the side. Double entry does: each entry's lines add up to zero only under the right
 //! sides. That leaves one choice for each connected set of accounts, which their names make.
 
-use books::{AccountClass, BroughtForward, LedgerLine, Money, Text, short_code};
+use books::{AccountClass, BroughtForward, LedgerLine, Text, short_code};
 use rustc_hash::FxHashMap;
 
 use super::headings::Field;
@@ -13,14 +13,17 @@ use crate::job::Job;
 use crate::words::Word;
 
 /// How often the entries are gone through. Each round reaches one account further from those that are known.
-const MAX_ROUNDS: usize = 12;
+const MAX_ROUNDS: usize = 16;
+/// Of so many accounts without lines, so many may be on the other side than their name suggests.
+const MAX_IDLE: usize = 200;
+const MAX_TURNED: usize = 3;
 /// An entry with more accounts of unknown side than this is left for a later round.
 const MAX_UNKNOWN: usize = 6;
 
 /// An entry as the sum on each of its accounts.
 type Sums = Vec<(usize, i128)>;
 
-pub fn settle(table: &Table, lines: &mut [LedgerLine], forward: &mut [BroughtForward], job: &mut Job) {
+pub fn settle(table: &Table, lines: &mut [LedgerLine], forward: &mut Vec<BroughtForward>, job: &mut Job) {
     // A journal gives the type on an entry's first line only.
     let mut kind = "";
     let kinds: Vec<&str> = (lines.iter())
@@ -74,19 +77,15 @@ fn groups(lines: &[LedgerLine], kinds: &[&str], places: &[usize], detail: usize)
     groups
 }
 
-fn turn_credit_accounts(lines: &mut [LedgerLine], kinds: &[&str], forward: &mut [BroughtForward], job: &mut Job) {
-    let (mut names, mut numbers) = (Vec::new(), FxHashMap::default());
-    for (account, origin) in lines
-        .iter()
-        .map(|line| (&line.account, line.origin))
-        .chain(forward.iter().map(|line| (&line.account, line.origin)))
-    {
-        numbers.entry(account.clone()).or_insert_with(|| {
-            names.push((account.clone(), origin.line));
-            names.len() - 1
+fn turn_credit_accounts(lines: &mut [LedgerLine], kinds: &[&str], forward: &mut Vec<BroughtForward>, job: &mut Job) {
+    let (mut first_lines, mut numbers) = (Vec::new(), FxHashMap::default());
+    for line in lines.iter() {
+        numbers.entry(line.account.clone()).or_insert_with(|| {
+            first_lines.push(line);
+            first_lines.len() - 1
         });
     }
-    let sums = |group: Vec<usize>| -> Sums {
+    let sums = |(_, group): (String, Vec<usize>)| -> Sums {
         let mut sums = std::collections::BTreeMap::<usize, i128>::new();
         group
             .into_iter()
@@ -94,24 +93,48 @@ fn turn_credit_accounts(lines: &mut [LedgerLine], kinds: &[&str], forward: &mut 
         sums.into_iter().filter(|(_, sum)| *sum != 0).collect()
     };
     let all: Vec<_> = (0..lines.len()).collect();
-    let mut entries: Vec<Sums> = [2, 1]
-        .into_iter()
-        .flat_map(|detail| groups(lines, kinds, &all, detail))
-        .map(|(_, group)| sums(group))
-        .collect();
-    let hints: Vec<_> = names.iter().map(|(name, _)| hint(name)).collect();
-    entries.push(forward.iter().map(|line| (numbers[&line.account], line.amount.minor())).collect());
-    let sides = sides(&entries, &hints);
-    for ((name, line), _) in names.iter().zip(&sides).filter(|(_, side)| **side == 0) {
-        let message = format!("nothing shows whether `{name}` grows by debits or by credits");
-        job.unfit(
-            job.problem(message, "export the report with its Debit and Credit columns, or for all accounts").at(*line),
-        );
+    let entries = [1, 2].map(|detail| groups(lines, kinds, &all, detail).into_iter().map(sums).collect());
+    let sides = sides(entries, &first_lines.iter().map(|line| hint(&line.account)).collect::<Vec<_>>());
+    for (line, _) in first_lines.iter().zip(&sides).filter(|(_, side)| **side == 0) {
+        let message = format!("nothing shows whether `{}` grows by debits or by credits", line.account);
+        let remedy = "export the report with its Debit and Credit columns, or for all accounts";
+        job.unfit(job.problem(message, remedy).at(line.origin.line));
     }
-    let turn =
-        |account: &Text, amount: &mut Money| *amount = if sides[numbers[account]] < 0 { -*amount } else { *amount };
-    lines.iter_mut().for_each(|line| turn(&line.account, &mut line.amount));
-    forward.iter_mut().for_each(|line| turn(&line.account, &mut line.amount));
+    lines.iter_mut().filter(|line| sides[numbers[&line.account]] < 0).for_each(|line| line.amount = -line.amount);
+    turn_forward(forward, |account| numbers.get(account).map(|number| sides[*number]), job);
+}
+
+/// An account without lines has only its name to show its side, and the rule that all balances add up to zero.
+fn turn_forward(forward: &mut Vec<BroughtForward>, known_side: impl Fn(&Text) -> Option<i128>, job: &mut Job) {
+    for line in forward.iter_mut().filter(|line| known_side(&line.account).unwrap_or_else(|| hint(&line.account)) < 0) {
+        line.amount = -line.amount;
+    }
+    let excess: i128 = forward.iter().map(|line| line.amount.minor()).sum();
+    let is_idle = |line: &BroughtForward| known_side(&line.account).is_none() && !line.amount.is_zero();
+    let idle: Vec<_> = (0..forward.len()).filter(|place| is_idle(&forward[*place])).take(MAX_IDLE).collect();
+    let doubled: Vec<_> = idle.iter().map(|place| 2 * forward[*place].amount.minor()).collect();
+    match (0..=MAX_TURNED).map(|count| subsets(&doubled, count, excess)).find(|found| !found.is_empty()).as_deref() {
+        Some([only]) => only.iter().for_each(|at| forward[idle[*at]].amount = -forward[idle[*at]].amount),
+        _ => {
+            for line in forward.extract_if(.., |line| is_idle(line) && hint(&line.account) == 0) {
+                job.gap(
+                    line.origin.line,
+                    format!("nothing shows the side of the balance of `{}`, so it is left out", line.account),
+                );
+            }
+        }
+    }
+}
+
+/// The ways in which `count` of the values add up to `sum`.
+fn subsets(values: &[i128], count: usize, sum: i128) -> Vec<Vec<usize>> {
+    if count == 0 {
+        return Vec::from_iter((sum == 0).then(Vec::new));
+    }
+    let ending_with = |last: usize| {
+        subsets(&values[..last], count - 1, sum - values[last]).into_iter().map(move |rest| [rest, vec![last]].concat())
+    };
+    (0..values.len()).flat_map(ending_with).take(2).collect()
 }
 
 /// 1 where an account's name or number suggests debits, -1 for credits, 0 for neither.
@@ -131,14 +154,15 @@ fn hint(name: &str) -> i128 {
 }
 
 /// Each account's side: 1, -1, or 0 where nothing shows it.
-fn sides(entries: &[Sums], hints: &[i128]) -> Vec<i128> {
+/// `whole` holds groups of whole entries; those of `finer` may be pieces of one, and are used only where needed.
+fn sides([mut whole, mut finer]: [Vec<Sums>; 2], hints: &[i128]) -> Vec<i128> {
     const MAX_SETS: usize = 64;
     let mut sides = vec![0; hints.len()];
     let mut uses = vec![0_usize; hints.len()];
-    entries.iter().flatten().for_each(|(account, _)| uses[*account] += 1);
+    whole.iter().flatten().for_each(|(account, _)| uses[*account] += 1);
     let mut seeds: Vec<_> = (0..hints.len()).filter(|account| hints[*account] != 0).collect();
     seeds.sort_by_key(|account| std::cmp::Reverse(uses[*account]));
-    let mut open: Vec<&Sums> = entries.iter().collect();
+
     let mut sets = 0;
     for seed in seeds {
         if sides[seed] != 0 {
@@ -149,7 +173,10 @@ fn sides(entries: &[Sums], hints: &[i128]) -> Vec<i128> {
         sets += 1;
         for _ in 0..if sets <= MAX_SETS { MAX_ROUNDS } else { 0 } {
             let known = set.len();
-            open.retain(|entry| !solve(entry, &mut sides, &mut set));
+            whole.retain(|entry| !solve(entry, &mut sides, &mut set));
+            if set.len() == known {
+                finer.retain(|entry| !solve(entry, &mut sides, &mut set));
+            }
             if set.len() == known {
                 break;
             }

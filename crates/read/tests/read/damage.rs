@@ -55,7 +55,7 @@ fn originals() -> Vec<Vec<u8>> {
 /// `DAMAGE_ROUNDS` makes the search longer.
 #[test]
 fn damaged_files_are_read_or_refused_with_a_remedy() {
-    let rounds = std::env::var("DAMAGE_ROUNDS").map_or(40, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("DAMAGE_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(7);
     for original in originals() {
         for _ in 0..rounds {

@@ -33,6 +33,15 @@ fn double_entry_shows_the_normal_side_of_accounts_whose_names_do_not() {
 }
 
 #[test]
+fn accounts_without_lines_take_the_sides_that_balance_the_books() {
+    let idle = |name: &str, balance| format!("{name}\n,Beginning Balance,,,,,,,{balance}\nTotal for {name}\n");
+    let reading = read([BY_NORMAL_SIDE, &idle("Emu", 30), &idle("Gnu", 70), &idle("Owl", 40)].concat());
+    let forward: Vec<_> = reading.records.brought_forward[2..].iter().map(|it| it.amount.plain()).collect();
+    assert_eq!(forward, ["30.00", "-70.00", "40.00"]);
+    assert_says(&read([BY_NORMAL_SIDE, &idle("Emu", 30)].concat()).problems[0].message, &["Emu", "left out"]);
+}
+
+#[test]
 fn a_reports_total_proves_its_lines() {
     let reading = read(BY_NORMAL_SIDE.replace("Yak,,,,,,,10.00", "Yak,,,,,,,10.01"));
     assert_says(&reading.problems[0].to_string(), &["file:16", "gap of 0.01"]);
