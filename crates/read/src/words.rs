@@ -6,8 +6,16 @@ use books::Text;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Word {
+macro_rules! words {
+    ($($(#[$doc:meta])* $word:ident,)+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Word { $($(#[$doc])* $word),+ }
+
+        const NAMES: &[&str] = &[$(stringify!($word)),+];
+    };
+}
+
+words! {
     Opening,
     Closing,
     /// A balance that does not say of when.
@@ -33,29 +41,10 @@ pub enum Word {
 const MAX_WORDS: usize = 5;
 
 static WORDS: LazyLock<FxHashMap<Text, u32>> = LazyLock::new(|| {
-    use Word::*;
-    let all = [
-        Opening,
-        Closing,
-        Balance,
-        Total,
-        Unbooked,
-        Debit,
-        Credit,
-        CardPayment,
-        LedgerTitle,
-        AccountNumber,
-        Asset,
-        Liability,
-        Equity,
-        Income,
-        Expense,
-        Filler,
-    ];
     let mut words = FxHashMap::default();
     for (name, phrases) in entries(include_str!("words.txt")) {
-        let word = all.iter().find(|word| format!("{word:?}") == name).expect("words.txt names known words");
-        phrases.for_each(|phrase| *words.entry(fold(phrase)).or_default() |= 1 << *word as u32);
+        let word = NAMES.iter().position(|known| *known == name).expect("words.txt names known words");
+        phrases.for_each(|phrase| *words.entry(fold(phrase)).or_default() |= 1 << word);
     }
     words
 });
@@ -126,6 +115,6 @@ pub fn may_be_label(text: &str) -> bool {
         let phrases = WORDS.keys().filter(|phrase| labels.iter().any(|word| word.has(phrase)));
         phrases.map(|phrase| phrase.chars().take(5).collect()).collect()
     });
-    let start: Text = text.chars().filter(|c| c.is_alphabetic()).take(5).collect();
-    text.len() <= 60 && STARTS.contains(&fold(&start))
+    let start = || text.chars().filter(|c| c.is_alphabetic()).take(5).collect::<Text>();
+    text.len() <= 60 && STARTS.contains(&fold(&start()))
 }

@@ -125,7 +125,10 @@ pub fn read(text: &str, job: &mut Job) -> Result<(), Problem> {
             "02" => reader.group(&mut record, job),
             "03" => reader.account(&mut record, job),
             "16" => reader.detail(&mut record, job),
-            trailer => Ok(reader.check(["49", "98", "99"].iter().position(|code| *code == trailer), &mut record, job)),
+            _ => {
+                reader.check(&mut record, job);
+                Ok(())
+            }
         };
         if let Err(message) = outcome {
             job.refuse(job.problem(message, "export the file again").at(record.line).found(&quoted));
@@ -183,7 +186,10 @@ impl Reader {
         let sign = match kind {
             Ok(100..=399 | 720..=729 | 920..=959) => 1,
             Ok(400..=699 | 760 | 960..=999) => -1,
-            Ok(890) => return Ok(job.skip(record.line, "information, not money")),
+            Ok(890) => {
+                job.skip(record.line, "information, not money");
+                return Ok(());
+            }
             _ => return Err("the type code does not say whether money came in or went out"),
         };
         let units = units.ok_or("the amount is not a whole number of minor units")?;
@@ -205,8 +211,8 @@ impl Reader {
     }
 
     /// Checks the trailer of an account, a group or the file.
-    fn check(&self, level: Option<usize>, record: &mut Record, job: &mut Job) {
-        let Some(level) = level else { return };
+    fn check(&self, record: &mut Record, job: &mut Job) {
+        let Some(level) = ["49", "98", "99"].iter().position(|code| *code == record.code) else { return };
         let Tally { sum, records } = self.tallies[level];
         let currency = job.records.statements.last().map_or(self.currency, |statement| statement.currency);
         if let Ok(stated) = record.field().parse::<i64>() {

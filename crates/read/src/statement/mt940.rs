@@ -61,15 +61,16 @@ pub fn read(text: &str, job: &mut Job) -> Result<(), Problem> {
             let next = start(&statement.number, field.line, job);
             finish(std::mem::replace(&mut statement, next), job);
         }
-        let is_read = match kind {
-            "25" => Some(statement.number = first.into()),
-            "34" if !is_begun => Some(statement.currency = super::currency(first.get(..3).unwrap_or_default(), job)),
-            "60" | "62" => balance(first, kind == "60", &mut statement, job),
-            "61" => entry(&field, &statement, job).map(|line| statement.lines.push(line)),
-            "86" | "NS" if after_line => statement.lines.last_mut().map(|line| describe(line, &field)).or(Some(())),
-            "90" => control_total(&field, &statement, job),
-            _ => Some(()),
-        };
+        let mut is_read = Some(());
+        match kind {
+            "25" => statement.number = first.into(),
+            "34" if !is_begun => statement.currency = super::currency(first.get(..3).unwrap_or_default(), job),
+            "60" | "62" => is_read = balance(first, kind == "60", &mut statement, job),
+            "61" => is_read = entry(&field, &statement, job).map(|line| statement.lines.push(line)),
+            "86" | "NS" if after_line => statement.lines.last_mut().into_iter().for_each(|line| describe(line, &field)),
+            "90" => is_read = control_total(&field, &statement, job),
+            _ => {}
+        }
         if is_read.is_none() {
             let problem = job.problem(
                 format!("field :{}: lacks its date, its side or its amount", field.tag),

@@ -13,7 +13,8 @@ const STATEMENTS: [&str; 4] = ["STMTRS", "CCSTMTRS", "INVSTMTRS", "LOANSTMTRS"];
 const LISTS: [&str; 3] = ["BANKTRANLIST", "INVTRANLIST", "LOANTRANLIST"];
 
 pub fn is_ofx(head: &str) -> bool {
-    head.starts_with("OFXHEADER") || markup::tags(head).take(3).any(|tag| tag.name.eq_ignore_ascii_case("OFX"))
+    head.contains("OFXHEADER")
+        || head.starts_with('<') && markup::tags(head).take(3).any(|tag| tag.name.eq_ignore_ascii_case("OFX"))
 }
 
 /// The values inside one aggregate, however deep.

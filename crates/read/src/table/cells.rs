@@ -41,7 +41,7 @@ pub fn any_date(cell: &str) -> Option<Written> {
 
 impl<'t> Cells<'t> {
     pub fn new(table: &'t Table<'t>, row: &'t Row<'t>) -> Self {
-        let mut cells = Self { table, row, split: row.cells().collect(), faults: Vec::new(), inexact: None };
+        let mut cells = Self { table, row, split: row.split(), faults: Vec::new(), inexact: None };
         if cells.split.len() > table.width && cells.has_spilled() {
             cells.faults.push(Fault::TooWide);
         }
@@ -84,6 +84,7 @@ impl<'t> Cells<'t> {
     pub fn text(&self, field: Field) -> Text {
         match self.raw(field) {
             "" | "NULL" => Text::default(),
+            cell if value::is_tidy(cell) => cell.into(),
             cell => value::joined([cell]),
         }
     }
@@ -99,7 +100,8 @@ impl<'t> Cells<'t> {
     /// An account's code or name. A spreadsheet may have formatted the code as a number, with thousands.
     #[inline]
     pub fn account(&self, field: Field) -> Text {
-        match self.raw(field).split_once([',', ' ', '\'', '\u{a0}', '\u{202f}']) {
+        let cell = Some(self.raw(field)).filter(|cell| (5..=8).contains(&cell.len()));
+        match cell.and_then(|cell| cell.split_once([',', ' ', '\'', '\u{a0}', '\u{202f}'])) {
             Some((thousands, rest))
                 if thousands.len() <= 2
                     && rest.len() == 3

@@ -35,7 +35,7 @@ pub fn dates(columns: &mut Columns, sample: &Sample) {
 /// `sample` holds only dated rows.
 pub fn rest(part: Part, columns: &mut Columns, sample: &Sample) {
     let has = |field| columns.has(field);
-    if !has(Field::Amount) && !(has(Field::Debit) && has(Field::Credit)) {
+    if !(has(Field::Amount) || has(Field::Debit) && has(Field::Credit)) {
         amounts(part, columns, sample);
         hinted_amounts(part, columns, sample);
     }

@@ -291,7 +291,7 @@ impl<'a> Table<'a> {
 fn sample<'a>(body: &'a [Row]) -> Sample<'a> {
     let stride = (body.len() / SAMPLE_RUNS).max(SAMPLE_RUN_ROWS);
     let rows = body.chunks(stride).flat_map(|run| run.iter().take(SAMPLE_RUN_ROWS));
-    Sample { rows: rows.map(|row| row.cells().collect()).collect() }
+    Sample { rows: rows.map(Row::split).collect() }
 }
 
 /// The commonest number of cells among the first rows that hold a date and a number.

@@ -39,6 +39,20 @@ impl Row<'_> {
         })
     }
 
+    /// All the cells at once, which is quicker than one by one.
+    #[inline]
+    pub fn split(&self) -> Split<'_> {
+        let (text, mut start, mut cells) = (&*self.text, 0, Split::new());
+        for (at, byte) in text.bytes().enumerate() {
+            if byte == self.separator {
+                cells.push(trimmed(&text[start..at]));
+                start = at + 1;
+            }
+        }
+        cells.push(trimmed(&text[start..]));
+        cells
+    }
+
     pub fn cell(&self, column: usize) -> &str {
         self.cells().nth(column).unwrap_or_default()
     }
@@ -48,7 +62,8 @@ impl Row<'_> {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.filled().next().is_none()
+        let starts_filled = self.text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
+        !starts_filled && self.filled().next().is_none()
     }
 
     /// The row as a message quotes it.
@@ -60,7 +75,7 @@ impl Row<'_> {
 #[inline]
 fn trimmed(cell: &str) -> &str {
     match cell.as_bytes() {
-        [] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+        [] | [b'!'..=b'~'] | [b'!'..=b'~', .., b'!'..=b'~'] => cell,
         _ => cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\0' | '\x1a')),
     }
 }

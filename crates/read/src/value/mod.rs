@@ -14,9 +14,8 @@ pub fn currency(code: &str) -> Option<Currency> {
 
 /// Adds `more` to a text, with single spaces between words and each accent in one form.
 pub fn append(text: &mut Text, more: &str) {
-    let is_tidy = || more.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !more.contains("  ");
-    if text.is_empty() && is_tidy() {
-        *text = more.trim_ascii().into();
+    if text.is_empty() && is_tidy(more) {
+        *text = more.into();
         return;
     }
     for word in more.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
@@ -25,6 +24,16 @@ pub fn append(text: &mut Text, more: &str) {
         }
         if word.is_ascii() { text.push_str(word) } else { text.extend(word.nfc()) }
     }
+}
+
+/// Whether a text is printable ASCII with single spaces between its words, as nearly all are.
+#[inline]
+pub fn is_tidy(text: &str) -> bool {
+    let mut last = b' ';
+    let is_odd = |odd: bool, byte: u8| {
+        odd | !(b' '..=b'~').contains(&byte) | (std::mem::replace(&mut last, byte) == b' ') & (byte == b' ')
+    };
+    !text.bytes().fold(false, is_odd) && !text.ends_with(' ')
 }
 
 /// These texts as one, with single spaces between words.
