@@ -131,7 +131,9 @@ impl Reading {
         let has_total =
             matches!(self.part, Part::Bank | Part::Ledger | Part::TrialBalance | Part::Bills | Part::Payments);
         let sum = facts().filter_map(|(_, amount)| amount.map(Money::decimal)).reduce(|sum, amount| sum + amount);
-        let total = sum.map_or("0.00".into(), |sum| (sum + self.method.beyond_total).to_string().into());
+        let total = sum
+            .filter(|sum| *sum != -self.method.beyond_total)
+            .map_or("0.00".into(), |sum| (sum + self.method.beyond_total).to_string().into());
         Summary {
             part: self.part,
             records: facts().count() - self.method.added_lines,

@@ -37,6 +37,7 @@ struct Walk<'t> {
     details: Vec<(&'t Row<'t>, Decimal)>,
     /// Such rows that do not add up to their line.
     loose: Vec<&'t Row<'t>>,
+    totals: Vec<&'t Row<'t>>,
     /// Money in and money out so far, for rows that claim to be totals.
     sums: [Decimal; 2],
     /// Where the last line, or the last row that continued it, stands, unless something else has come since.
@@ -61,6 +62,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         stated,
         details: Vec::new(),
         loose: Vec::new(),
+        totals: Vec::new(),
         sums: [Decimal::ZERO; 2],
         continues: None,
         dates_once,
@@ -76,6 +78,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
             }
         }
         walk.end_details(job);
+        walk.prove_total(job);
     }
     if job.is_refused() {
         return Ok(());
@@ -176,9 +179,24 @@ impl<'t> Walk<'t> {
         [inward, outward, (inward - outward).abs()].contains(&amount.abs())
     }
 
-    fn has_both_totals(&self, cells: &Cells) -> bool {
-        [Field::Credit, Field::Debit].map(|field| number::rough(cells.raw(field)).map(|sum| sum.abs()))
-            == self.sums.map(Some)
+    /// Checks a table's only total, where it follows the last line. Several may be those of pages or of days.
+    fn prove_total(&self, job: &mut Job) {
+        let ([row], Some(last)) = (&self.totals[..], self.lines.last()) else { return };
+        let (mut cells, [inward, outward]) = (Cells::new(self.table, row), self.sums);
+        let is_plain = row.line > last.origin.line && row.filled().any(|cell| Word::Total.is(cell));
+        for (field, computed) in [(Field::Credit, inward), (Field::Debit, outward), (Field::Amount, inward - outward)] {
+            if let Some(stated) = cells.number(field).map(|stated| stated.abs()).filter(|_| is_plain) {
+                let is_one_side = field == Field::Amount && self.is_total(stated);
+                let money = |amount| Money::rounded(amount, last.amount.currency());
+                proof::compare(
+                    job,
+                    row.line,
+                    "total",
+                    money(stated),
+                    money(if is_one_side { stated } else { computed.abs() }),
+                );
+            }
+        }
     }
 
     /// Adds a row's text to the last line, where it may help matching.
@@ -256,9 +274,11 @@ impl<'t> Walk<'t> {
     }
 
     /// Takes an undated row that calls itself a balance or a total.
-    fn is_summary(&mut self, cells: &mut Cells, job: &mut Job) -> bool {
+    fn is_summary(&mut self, cells: &mut Cells<'t>, job: &mut Job) -> bool {
         let (row, amount, balance) = (cells.row, cells.amount(), cells.balance(self.table.currency));
         let is_apart = !cells.raw(Field::Date).is_empty();
+        let is_filled = |field| number::rough(cells.raw(field)).is_some_and(|sum| !sum.is_zero());
+        let has_both_sides = is_filled(Field::Debit) && is_filled(Field::Credit);
         let says = |word: Word| match amount {
             _ if !has_sum(row) && balance.is_none() && amount.is_none() => false,
             Some(amount) if !is_apart && !self.is_total(amount) => row.filled().any(|cell| word.labels(cell)),
@@ -269,7 +289,8 @@ impl<'t> Walk<'t> {
             "a balance"
         } else if says(Word::Balance) {
             "a balance"
-        } else if says(Word::Total) || self.lines.len() > 1 && self.has_both_totals(cells) {
+        } else if says(Word::Total) || has_both_sides {
+            self.totals.push(row);
             "a total"
         } else {
             return false;

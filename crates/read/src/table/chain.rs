@@ -39,6 +39,7 @@ pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: 
     }
     let may_turn = has_no_sides && stated_sign.is_none();
     let is_unsigned = may_turn && lines.iter().all(|line| !line.amount.is_negative());
+    fold_batches(lines, job);
     let mut fit = order(lines);
     if table.columns.has(Field::Fee) && attempt(lines, &mut fit, |lines| take_fees(table, lines)) {
         job.note("each fee is taken off its line: only then do the balances add up");
@@ -53,6 +54,42 @@ pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: 
     } else {
         Ok(())
     }
+}
+
+/// Folds into a line the rows of the same day that follow it, have no balance and add up to it, if only then the
+/// balances run on.
+fn fold_batches(lines: &mut Vec<BankLine>, job: &mut Job) {
+    let is_batch = |run: &[BankLine]| {
+        let details = || run[1..].iter().map(|line| line.amount);
+        run.len() > 1
+            && run.iter().all(|line| line.date == run[0].date)
+            && Money::total(run[0].amount.currency(), details()) == run[0].amount
+    };
+    let runs = || lines.chunk_by(|_, next| next.balance.is_none());
+    if !runs().any(is_batch) {
+        return;
+    }
+    let runs_on = |kept: Vec<&BankLine>| {
+        let holds = |links: Vec<proof::Link>| !links.is_empty() && links.iter().all(proof::Link::holds);
+        holds(proof::running_links(None, kept.iter().copied()).collect())
+            || holds(proof::running_links(None, kept.into_iter().rev()).collect())
+    };
+    let kept = |run: &[BankLine]| if is_batch(run) { 1 } else { run.len() };
+    if runs_on(lines.iter().collect()) || !runs_on(runs().flat_map(|run| &run[..kept(run)]).collect()) {
+        return;
+    }
+    let mut folded = Vec::new();
+    for run in runs() {
+        folded.extend_from_slice(&run[..kept(run)]);
+        for detail in &run[kept(run)..] {
+            job.skip(detail.origin.line, "itemises the line above");
+            folded
+                .last_mut()
+                .into_iter()
+                .for_each(|batch| crate::value::append(&mut batch.description, &detail.description));
+        }
+    }
+    *lines = folded;
 }
 
 /// Makes money in positive and a debt negative, and says whether the file's balances are amounts owed.

@@ -130,7 +130,9 @@ fn is_typical(part: Part, headings: &[Heading], rows: &[Row], header: usize, has
                 .filter(|row| is_data(row))
                 .map(|row| row.cell(account));
             let first = accounts.next();
-            let varies = accounts.any(|other| Some(other) != first && !other.is_empty() && other.len() < 9);
+            // A bank's numbers for accounts are long; a ledger has short codes, or names.
+            let varies = accounts
+                .any(|other| Some(other) != first && !other.is_empty() && other.matches(char::is_numeric).count() < 8);
             is_titled || telltale && (has(Field::Account) || has(Field::Split)) || is_two_sided && varies
         }
         Part::Bills => (telltale || has(Field::VendorId)) && has(Field::Amount) && !as_bank(Field::Balance),

@@ -153,6 +153,19 @@ fn details_of_a_batch_help_matching_and_are_not_added() {
 }
 
 #[test]
+fn dated_details_of_a_batch_are_known_by_the_balance() {
+    let file = "Date,Text,Amount,Balance\n2026-03-02,Batch,-30,70\n2026-03-02,Ash,-10,\n2026-03-02,Elm,-20,\n2026-03-03,Fee,-1,69\n";
+    assert_eq!(booked(file), ["2026-03-02 -30.00", "2026-03-03 -1.00"]);
+    assert_eq!(booked(file.replace(",69", ",39")).len(), 4);
+}
+
+#[test]
+fn a_total_row_proves_the_lines() {
+    let reading = read("Date,Text,Debit,Credit\n2026-03-02,A,5.00,\n2026-03-03,B,,9.00\nTotal,,5.01,9.00\n");
+    assert_says(&reading.problems[0].to_string(), &["file:4", "gap of 0.01"]);
+}
+
+#[test]
 fn shops_named_like_totals_and_balances_are_lines() {
     let file = "Date,Text,Amount\n2026-03-02,Fuel,-9\n2026-03-03,TOTAL,-40\n2026-03-04,NEW BALANCE,-80\n2026-03-04,Total,-129\n";
     assert_eq!(booked(file), ["2026-03-02 -9.00", "2026-03-03 -40.00", "2026-03-04 -80.00"]);
