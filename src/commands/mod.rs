@@ -2,6 +2,7 @@
 
 mod audit;
 mod close;
+mod coding;
 mod decide;
 mod demo;
 mod export;
@@ -9,6 +10,7 @@ mod inbox;
 mod init;
 mod inspect;
 mod matching;
+mod policy;
 mod reconcile;
 
 use std::path::{Path, PathBuf};
@@ -26,6 +28,7 @@ pub enum Command {
     Init(init::Init),
     Close(close::Close),
     Reconcile(reconcile::Reconcile),
+    Code(coding::Code),
     Inspect(inspect::Inspect),
     Inbox(inbox::Inbox),
     Show(inbox::Show),
@@ -35,6 +38,11 @@ pub enum Command {
     Match(matching::Match),
     Unmatch(matching::Unmatch),
     Rules(decide::Rules),
+    Answer(coding::Answer),
+    State(coding::State),
+    Withdraw(coding::Withdraw),
+    Policy(policy::Policy),
+    Backtest(policy::Backtest),
     Export(export::Export),
     Log(audit::Log),
     Verify(audit::Verify),
@@ -56,6 +64,12 @@ impl Command {
             Self::Match(command) => command.run(terminal),
             Self::Unmatch(command) => command.run(terminal),
             Self::Rules(command) => command.run(terminal),
+            Self::Code(command) => command.run(terminal),
+            Self::Answer(command) => command.run(terminal),
+            Self::State(command) => command.run(terminal),
+            Self::Withdraw(command) => command.run(terminal),
+            Self::Policy(command) => command.run(terminal),
+            Self::Backtest(command) => command.run(terminal),
             Self::Export(command) => command.run(terminal),
             Self::Log(command) => command.run(terminal),
             Self::Verify(command) => command.run(terminal),

@@ -14,7 +14,7 @@ pub fn close(close: &Close, folder: Option<&str>) -> String {
     let mut parts = vec![format!("{company}{}{}\n", if company.is_empty() { "" } else { ", " }, close.context.period)];
     parts.extend(close.statements.iter().map(|it| statement(close, it)));
     parts.extend(close.analysis.payables.tie_out.iter().map(|it| payables(close, it)));
-    parts.push(summary(close));
+    parts.push(summary(close) + &super::coding::coded(&close.analysis.codings));
     let review: Vec<_> = close.with_status(Status::Review).collect();
     if !review.is_empty() {
         let shown = if folder.is_some() { review.len().min(LISTED) } else { review.len() };

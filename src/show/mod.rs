@@ -1,9 +1,11 @@
 //! Results as text for a person.
 
 mod close;
+mod coding;
 mod item;
 
 pub use close::{close, differences, next_steps};
+pub use coding::{backtest, breaches, codings, policy, policy_difference};
 pub use item::{item, items, rows};
 
 /// `1 entry`, `2 entries`.

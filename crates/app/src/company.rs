@@ -127,6 +127,13 @@ impl Company {
         Ok(Close::new(books, &self.decisions, &self.analyses[&period].1))
     }
 
+    /// The books and decisions as they stand, with nothing analysed.
+    pub fn context(&mut self, period: Period) -> Result<Context<'_>> {
+        self.load_books()?;
+        let books = &self.books.as_ref().expect("the books were just loaded").1;
+        Ok(Context { books, decisions: &self.decisions, period })
+    }
+
     pub fn log(&self) -> &[Logged] {
         &self.log
     }

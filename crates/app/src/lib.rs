@@ -1,5 +1,6 @@
 //! The one write path: load, decide, append, then act. Every interface goes through [`Company`].
 
+mod coding;
 mod company;
 mod decide;
 mod error;
@@ -13,6 +14,7 @@ mod site;
 mod upload;
 mod verify;
 
+pub use coding::{Coded, code, history};
 pub use company::{Company, Progress};
 pub use decide::{Approve, Decided, Edit};
 pub use error::Error;

@@ -43,8 +43,12 @@ impl Display for Event {
             Self::Unmatched { lines, .. } => write!(f, "parted {}", ids(lines)),
             Self::RuleMade(rule) => write!(f, "made {rule}"),
             Self::RuleRetired { rule } => write!(f, "retired rule {rule}"),
-            Self::Answered(_) => f.write_str("answered a coding question"),
-            Self::PolicyStated(_) => f.write_str("stated a coding rule"),
+            Self::Answered(answer) => {
+                let lines = answer.lines.iter().map(|it| format!("{}:{} {}", it.bill, it.line, it.account));
+                let service = answer.service.map(|(first, last)| format!("service {first} to {last}"));
+                write!(f, "answered: {}", lines.chain(service).collect::<Vec<_>>().join(", "))
+            }
+            Self::PolicyStated(ruling) => write!(f, "stated a coding rule for account {}", ruling.account),
             Self::PolicyWithdrawn { version } => write!(f, "withdrew version {version} of the coding policy"),
             Self::BillsCoded { lines } => write!(f, "coded {} bill lines", lines.len()),
             Self::Exported { format, entries, .. } => write!(f, "exported {} entries as {format}", entries.len()),

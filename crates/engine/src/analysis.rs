@@ -112,3 +112,9 @@ pub fn analyse_bank(context: Context) -> Analysis {
     let (bank, outcome) = bank::reconcile(context);
     Analysis::new(context, outcome, bank::Reconciliation { earlier_matches: 0, ..bank })
 }
+
+/// The coding alone, of every bill line that has no account.
+pub fn analyse_coding(context: Context) -> Analysis {
+    let (codings, findings) = coding::code(context.books);
+    Analysis { codings, ..Analysis::new(context, Outcome { findings, ..Outcome::default() }, Default::default()) }
+}

@@ -21,7 +21,7 @@ mod result;
 mod statement;
 mod trial_balance;
 
-pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse, analyse_bank};
+pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse, analyse_bank, analyse_coding};
 pub use close::{Close, Due};
 pub use company::{Books, CashAccount};
 pub use decisions::{Approval, Decisions, Verdict};

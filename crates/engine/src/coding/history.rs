@@ -101,7 +101,7 @@ impl<'a> History<'a> {
             postings: Vec::new(),
             vendors: FxHashMap::default(),
             keys: FxHashMap::default(),
-            roles: FxHashMap::default(),
+            roles: roles(books),
             by_reference: FxHashMap::default(),
             by_amount: FxHashMap::default(),
             by_vendor: FxHashMap::default(),
@@ -111,7 +111,7 @@ impl<'a> History<'a> {
         for entry in books.entries() {
             let (mut any, mut credits) = (false, false);
             for line in entry.iter().map(|&at| &books.ledger[at as usize]) {
-                let cost = netting.role(&line.account) == Role::Cost;
+                let cost = netting.roles[line.account.as_str()] == Role::Cost;
                 (any, credits) = (any || cost, credits || cost && line.amount.is_negative());
             }
             let first = &books.ledger[entry[0] as usize];
@@ -127,26 +127,29 @@ impl<'a> History<'a> {
     }
 }
 
-impl<'a> Netting<'a> {
-    fn role(&mut self, account: &'a str) -> Role {
-        let books = self.books;
-        *self.roles.entry(account).or_insert_with(|| {
-            let roles = &books.settings.accounts;
-            let is = |role: &Option<Text>| role.as_deref() == Some(account);
-            let cash =
-                books.cash_accounts.iter().map(|it| &it.code).chain(books.settings.bank.iter().map(|it| &it.account));
-            let cash = cash.into_iter().any(|code| code == account);
-            match books.account(account).and_then(|account| account.class) {
-                _ if cash || is(&roles.payables) => Role::Settles,
-                _ if is(&roles.accrued) => Role::Accrued,
-                _ if is(&roles.receivables) || is(&roles.suspense) || is(&roles.fx) => Role::Other,
-                Some(AccountClass::Liability) => Role::Settles,
-                Some(AccountClass::Income | AccountClass::Equity) => Role::Other,
-                _ => Role::Cost,
-            }
-        })
-    }
+/// The role of every account that the ledger uses.
+fn roles(books: &Books) -> FxHashMap<&str, Role> {
+    let mut sides: FxHashMap<&str, [usize; 2]> = FxHashMap::default();
+    books.ledger.iter().for_each(|it| sides.entry(&it.account).or_default()[usize::from(it.amount.is_negative())] += 1);
+    let role = |(account, [debits, credits]): (&str, [usize; 2])| {
+        let (roles, is) = (&books.settings.accounts, |role: &Option<Text>| role.as_deref() == Some(account));
+        let mut cash =
+            books.cash_accounts.iter().map(|it| &it.code).chain(books.settings.bank.iter().map(|it| &it.account));
+        match books.account(account).and_then(|account| account.class) {
+            _ if is(&roles.payables) || cash.any(|code| code == account) => Role::Settles,
+            _ if is(&roles.accrued) => Role::Accrued,
+            _ if is(&roles.receivables) || is(&roles.suspense) || is(&roles.fx) => Role::Other,
+            Some(AccountClass::Liability) => Role::Settles,
+            Some(AccountClass::Income | AccountClass::Equity) => Role::Other,
+            // With no chart to say so, an account that is credited this often holds no costs.
+            None if credits * 2 > debits && !is(&roles.prepaid) => Role::Settles,
+            _ => Role::Cost,
+        }
+    };
+    sides.into_iter().map(|used| (used.0, role(used))).collect()
+}
 
+impl<'a> Netting<'a> {
     fn vendor(&mut self, name: &'a str) -> u32 {
         *self.vendors.entry(name).or_insert_with(|| {
             let next = self.keys.len() as u32;
@@ -156,8 +159,10 @@ impl<'a> Netting<'a> {
 
     fn enter(&mut self, entry: &[u32]) {
         let ledger = &self.books.ledger;
-        let lines: Vec<_> =
-            entry.iter().map(|&at| (at, &ledger[at as usize], self.role(&ledger[at as usize].account))).collect();
+        let lines: Vec<_> = entry
+            .iter()
+            .map(|&at| (at, &ledger[at as usize], self.roles[ledger[at as usize].account.as_str()]))
+            .collect();
         let has = |role| lines.iter().any(|line| line.2 == role);
         let (is_bill, marked) = (has(Role::Settles), lines.iter().any(|line| line.1.marker().is_some()));
         if !is_bill

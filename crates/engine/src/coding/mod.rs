@@ -32,6 +32,7 @@ pub use document::{Clause, Difference, PastLine, Policy, backtest};
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
 pub use rulings::Rulings;
+pub(crate) use words::month_number;
 
 use crate::{Books, Context, Finding, Outcome};
 
@@ -94,8 +95,9 @@ pub fn run(context: Context) -> (Vec<Coding>, Outcome) {
 }
 
 /// Codes every bill line that has no account, by the ledger or else by the lines that have one.
-pub fn code(books: &Books) -> Vec<Coding> {
-    decide(&Batch::new(books, &Rulings::default(), None)).0.into_iter().map(|it| it.coding).collect()
+pub fn code(books: &Books) -> (Vec<Coding>, Vec<Finding>) {
+    let (decided, questions) = decide(&Batch::new(books, &Rulings::default(), None));
+    (decided.into_iter().map(|it| it.coding).collect(), questions)
 }
 
 fn decide(batch: &Batch) -> (Vec<Decided>, Vec<Finding>) {

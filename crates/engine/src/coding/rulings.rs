@@ -2,7 +2,7 @@
 
 use books::event::Event;
 use books::policy::{CodedLine, Ruling};
-use books::{BillLine, Date, Text, short_code};
+use books::{BillLine, Date, Period, Text, short_code};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,12 @@ impl Rulings {
 
     pub fn version(&self) -> u32 {
         self.changes.len() as u32
+    }
+
+    /// The version that the close of `month` ended with.
+    pub fn version_in(&self, month: Period) -> u32 {
+        let is_later = |change: &Change| matches!(&change.what, Changed::Made(ruling) if ruling.period > month);
+        self.changes.iter().position(is_later).unwrap_or(self.changes.len()) as u32
     }
 
     /// The policy as it stood at `version`.

@@ -104,24 +104,9 @@ fn repeats(
 
 /// Whether their service dates, or the months in their descriptions, tell two bills apart.
 fn for_other_days(first: &Bill, second: &Bill) -> bool {
-    const MONTHS: [&str; 12] = [
-        "january",
-        "february",
-        "march",
-        "april",
-        "may",
-        "june",
-        "july",
-        "august",
-        "september",
-        "october",
-        "november",
-        "december",
-    ];
     let month = |bill: &Bill| {
         let text = bill.head.description.to_lowercase();
-        let mut words = text.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() >= 3);
-        words.find_map(|word| MONTHS.iter().position(|month| month.starts_with(word)))
+        text.split(|c: char| !c.is_alphabetic()).find_map(crate::coding::month_number)
     };
     first.head.service_start.zip(second.head.service_start).is_some_and(|(a, b)| a != b)
         || month(first).zip(month(second)).is_some_and(|(a, b)| a != b)
