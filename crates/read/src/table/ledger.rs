@@ -197,7 +197,7 @@ impl<'t> Walk<'t> {
 
     fn look_closer(&mut self, row: &'t Row<'t>, job: &mut Job) -> Option<LedgerLine> {
         let mut cells = Cells::new(self.table, row);
-        let first = row.filled().next().unwrap_or_default();
+        let first = row.filled().find(|cell| number::rough(cell).is_none()).or(row.filled().next()).unwrap_or_default();
         let is_alone = row.filled().count() == 1;
         let label = match cells.day() {
             Some(_)

@@ -42,6 +42,13 @@ fn accounts_without_lines_take_the_sides_that_balance_the_books() {
 }
 
 #[test]
+fn a_report_reads_the_same_with_its_amounts_first() {
+    let reading =
+        read("General Ledger\nAmount,Split,Date,\n,,,Checking\n5.00,Sales,05/14/2026,\n5.00,,,Total for Checking\n");
+    assert_eq!(postings(&reading), ["Checking 5.00"]);
+}
+
+#[test]
 fn a_reports_total_proves_its_lines() {
     let reading = read(BY_NORMAL_SIDE.replace("Yak,,,,,,,10.00", "Yak,,,,,,,10.01"));
     assert_says(&reading.problems[0].to_string(), &["file:16", "gap of 0.01"]);
