@@ -98,7 +98,7 @@ impl Answer {
         terminal.print(&json!({ "answer": answer, "version": version }), || {
             let taught = match &answer.lesson {
                 Some(it) => format!(
-                    "Version {version} of the policy confirms: {}",
+                    "Version {version} of the policy has this, and amounts near it: {}",
                     sentence(context.books, &it.scope, &it.account)
                 ),
                 None if this_bill_only || reply.account.is_none() => "The policy is unchanged.".into(),

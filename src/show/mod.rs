@@ -10,7 +10,7 @@ pub use item::{item, items, rows};
 
 /// `1 entry`, `2 entries`.
 pub fn count(count: usize, noun: &str) -> String {
-    match noun.strip_suffix('y') {
+    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
         _ if count == 1 => format!("1 {noun}"),
         Some(stem) => format!("{count} {stem}ies"),
         None => format!("{count} {noun}{}", if noun.ends_with("ch") { "es" } else { "s" }),

@@ -226,6 +226,9 @@ fn approval(close: &Close, item: &Item, person: &str, approve: &Approve) -> Resu
     }
     let entries = entries.iter().map(StoredEntry::of).collect();
     events.push(Event::Approved { subject, entries, edited: approve.edit.is_some(), note: approve.note.clone() });
+    if item.finding.kind == engine::coding::QUESTION {
+        return Ok((events, "noted; its bills stay uncoded until `tieout answer` gives their account or dates".into()));
+    }
     Ok((
         events,
         if is_complete { "approved" } else { "approved; it is above materiality and needs a second person" }.into(),

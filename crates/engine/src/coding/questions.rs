@@ -8,6 +8,9 @@ use super::line_name;
 use super::mine::FAR_ABOVE;
 use crate::{Books, Control, Finding, Record, Standing};
 
+/// The kind of item that asks about a coding.
+pub const QUESTION: &str = "coding_question";
+
 pub static CONTROL: Control = Control { name: "coding", label: "Coding", needs: &[Part::Bills] };
 
 /// Gives each line in review its question and the person to ask, and returns the questions.
@@ -57,7 +60,7 @@ fn question(batch: &Batch, decided: &mut [Decided], places: &[usize]) -> Finding
     let bill = |at: usize| &books.bills[decided[at].asked.bill as usize];
     let (first, Decided { asked, coding, .. }) = (bill(places[0]), &decided[places[0]]);
     let amount = Money::total(first.amount.currency(), places.iter().map(|&at| bill(at).amount.abs()));
-    let mut finding = Finding::new(&CONTROL, "coding_question", &line_name(first), first.date, amount);
+    let mut finding = Finding::new(&CONTROL, QUESTION, &line_name(first), first.date, amount);
     let (id, person) = (finding.id, person(books, first));
     let guess = match coding.account.as_str() {
         "" => String::new(),

@@ -155,12 +155,13 @@ fn band_around(ladder: &Ladder, size: i64) -> Option<(Band, Extent)> {
     }?;
     let bordered = |end: Option<&Band>, size| (end != Some(&band)).then_some(size);
     let extent = Extent::Between(bordered(ladder.bands.first(), band.least), bordered(ladder.bands.last(), band.most));
-    (band.lines >= MIN_LINES && ladder.bands.len() > 1).then_some((band, extent))
+    // One amount is no band: it may have gone to the next account as well.
+    (band.lines >= MIN_LINES && band.least < band.most && ladder.bands.len() > 1).then_some((band, extent))
 }
 
 /// Whether the vendor's small lines all went to one account and its large ones to another.
 pub fn splits_by_amount(view: &View) -> bool {
-    view.ladders[0].is_some_and(|ladder| ladder.bands.len() == 2)
+    view.ladders[0].is_some_and(|ladder| matches!(ladder.bands[..], [lower, upper] if lower.most < upper.least))
 }
 
 /// The account that other vendors' lines with the description's words go to, where this vendor has had none.

@@ -118,3 +118,12 @@ fn the_document_lists_exceptions_conflicts_and_what_changed() {
     assert_eq!((now.conflicted[0].vendor.as_str(), desk.coded()), ("Orm", vec!["Conflicted".into()]));
     assert_eq!(now.since(&policy("2025-02")).added.len(), 2);
 }
+
+#[test]
+fn one_amount_in_two_accounts_is_no_threshold() {
+    let both = |sketch: Sketch, month| {
+        let date = format!("2025-{month:02}-10");
+        sketch.entry(&date, "610", "210", 400, "Orm,,Kit,Shop").entry(&date, "630", "210", 400, "Orm,,Kit,Shop")
+    };
+    assert_eq!((1..=3).fold(sketch(), both).bill("Orm,410,Kit,Shop").desk().coded(), ["Conflicted"]);
+}
