@@ -3,6 +3,8 @@
 mod commands;
 mod show;
 mod terminal;
+#[cfg(feature = "temporal")]
+mod worker;
 
 use std::process::ExitCode;
 

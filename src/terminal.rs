@@ -32,6 +32,14 @@ impl Terminal {
         }
     }
 
+    /// Progress that is worth a line of its own where standard error is a log.
+    pub fn step(&self, message: impl Display) {
+        match self.spinner.get().is_some_and(|spinner| !spinner.is_hidden()) {
+            true => self.stage(&printable(&message.to_string())),
+            false => self.warn(message),
+        }
+    }
+
     pub fn warn(&self, message: impl Display) {
         self.clear();
         eprintln!("{}", printable(&message.to_string()));

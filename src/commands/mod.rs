@@ -3,6 +3,7 @@
 mod audit;
 mod close;
 mod coding;
+mod companies;
 mod decide;
 mod demo;
 mod export;
@@ -12,6 +13,7 @@ mod inspect;
 mod matching;
 mod policy;
 mod reconcile;
+mod transfer;
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +48,13 @@ pub enum Command {
     Export(export::Export),
     Log(audit::Log),
     Verify(audit::Verify),
+    CloseAll(companies::CloseAll),
+    Companies(companies::Table),
+    #[cfg(feature = "temporal")]
+    Worker(crate::worker::Worker),
+    Backup(transfer::Backup),
+    Restore(transfer::Restore),
+    Move(transfer::Move),
 }
 
 impl Command {
@@ -73,6 +82,13 @@ impl Command {
             Self::Export(command) => command.run(terminal),
             Self::Log(command) => command.run(terminal),
             Self::Verify(command) => command.run(terminal),
+            Self::CloseAll(command) => command.run(terminal),
+            Self::Companies(command) => command.run(terminal),
+            #[cfg(feature = "temporal")]
+            Self::Worker(command) => command.run(terminal),
+            Self::Backup(command) => command.run(terminal),
+            Self::Restore(command) => command.run(terminal),
+            Self::Move(command) => command.run(terminal),
         }
     }
 }
@@ -87,7 +103,16 @@ pub struct Database {
 impl Database {
     /// The companies in the database, if one was given, and in `folder`.
     fn site(&self, folder: Option<&Path>) -> Result<Site> {
-        Site::new(folder, self.store.as_deref().filter(|address| !address.is_empty()))
+        Site::new(folder, self.address())
+    }
+
+    fn address(&self) -> Option<&str> {
+        self.store.as_deref().filter(|address| !address.is_empty())
+    }
+
+    #[cfg(feature = "temporal")]
+    pub fn required(&self) -> Result<&str> {
+        self.address().ok_or_else(|| app::Error::Refused("workers share a database: name it with --store".into()))
     }
 }
 
@@ -118,10 +143,17 @@ impl Folder {
 
     /// As it is typed in a command.
     fn typed(&self) -> String {
-        let path = self.path.display().to_string();
-        let is_plain = path.chars().all(|c| c.is_alphanumeric() || "/\\._-:".contains(c));
-        if is_plain { path } else { format!("'{}'", path.replace('\'', "'\\''")) }
+        let from_environment = std::env::var("TIEOUT_STORE").ok();
+        let given = self.database.address().filter(|address| Some(*address) != from_environment.as_deref());
+        let store = given.and_then(Site::shown).map(|address| format!(" --store {}", quoted(&address)));
+        quoted(&self.path.display().to_string()) + &store.unwrap_or_default()
     }
+}
+
+/// As one word in a shell.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/\\._-:@".contains(c));
+    if is_plain { word.into() } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }
 
 #[derive(Args)]

@@ -2,10 +2,12 @@
 
 mod close;
 mod coding;
+mod companies;
 mod item;
 
 pub use close::{close, differences, next_steps};
 pub use coding::{backtest, breaches, codings, policy, policy_difference};
+pub use companies::{companies, state};
 pub use item::{item, items, rows};
 
 /// `1 entry`, `2 entries`.

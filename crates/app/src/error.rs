@@ -12,7 +12,7 @@ pub enum Error {
     /// The request breaks a rule. The text names it and says what to do.
     #[error("{0}")]
     Refused(String),
-    #[error("the audit trail is broken: {0}. Restore the store from a backup")]
+    #[error("the audit trail is broken: {0}. Mend it from a backup with `tieout restore`")]
     Broken(#[from] store::Break),
     #[error(transparent)]
     Store(#[from] store::Error),
@@ -21,6 +21,11 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the same request may work a little later.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Store(store::Error::Database(_) | store::Error::Overtaken))
+    }
+
     pub fn io(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
         move |source| Self::Io { path: path.to_owned(), source }
     }

@@ -31,7 +31,12 @@ pub fn init(folder: &Path) -> Result<Survey> {
     let files = folder::read_folder(folder)?;
     let (books, placements) = load::company(&[], &files)?;
     let name = folder.canonicalize().ok().and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
-    let text = settings_text(&name.unwrap_or_default(), &books, &placements);
+    let name = name.unwrap_or_default();
+    // Many companies' folders share a name, and a database would take them for one company.
+    let seed = format!("{:?} {}", folder.canonicalize(), jiff::Timestamp::now());
+    let id = quoted(&format!("{name}-{}", &books::sha256(seed.as_bytes())[..6]));
+    let text =
+        format!("id = {id}  # names the company in a database: keep it\n{}", settings_text(&name, &books, &placements));
     std::fs::File::create_new(&target)
         .and_then(|mut file| file.write_all(text.as_bytes()))
         .map_err(Error::io(&target))?;

@@ -11,6 +11,9 @@ mod load;
 mod matching;
 mod reconcile;
 mod site;
+mod standing;
+mod steps;
+mod transfer;
 mod upload;
 mod verify;
 
@@ -23,7 +26,10 @@ pub use folder::{File, read_folder};
 pub use init::{Survey, init};
 pub use reconcile::{Reconciled, reconcile};
 pub use site::{Home, Site};
+pub use standing::{Figures, Standing, State};
+pub use steps::Step;
 pub use store::Secrets;
+pub use transfer::Transferred;
 pub use verify::Verified;
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -14,8 +14,8 @@ use crate::{Company, Error, Progress, Result, load};
 #[derive(Clone, Default)]
 pub struct Site {
     /// A company's folder, or a folder of them.
-    root: Option<PathBuf>,
-    database: Option<Store>,
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) database: Option<Store>,
 }
 
 /// Where one company lives.
@@ -48,7 +48,7 @@ impl Site {
     /// The company with this id, which may come from a URL: it is never taken for a path.
     pub fn find(&self, id: &str) -> Result<Option<Home>> {
         if let (None, Some(database)) = (&self.root, &self.database) {
-            return Ok(database.companies()?.into_iter().find(|key| key == id).map(|key| self.home(key, None)));
+            return Ok(database.holds(id)?.then(|| self.home(id.into(), None)));
         }
         Ok(self.companies()?.into_iter().find(|home| home.id == id))
     }
@@ -93,11 +93,16 @@ impl Site {
 
     /// What belongs to no one company, such as password hashes. It is in no log, backup or package.
     pub fn secrets(&self) -> Result<Secrets> {
-        match (&self.database, &self.root) {
-            (Some(database), _) => Ok(database.secrets("")),
-            (None, Some(root)) => Ok(Store::open(&store_path(root))?.secrets("")),
-            (None, None) => refuse!("name a folder, or a database with --store"),
-        }
+        Ok(self.store()?.secrets(""))
+    }
+
+    /// `address` without its password.
+    pub fn shown(address: &str) -> Option<String> {
+        Store::shown(address)
+    }
+
+    pub(crate) fn store(&self) -> Result<Store> {
+        self.home(String::new(), self.root.as_deref()).store()
     }
 
     /// The root if it is a company's folder, or else those directly inside it.
@@ -121,11 +126,16 @@ impl Site {
 impl Home {
     /// The company as it was when its files were last taken in.
     pub fn open(&self) -> Result<Company> {
-        let Some((store, key)) = self.stored()? else {
+        let (store, key) = self.existing()?;
+        self.company(store, key)
+    }
+
+    pub(crate) fn existing(&self) -> Result<(Store, String)> {
+        let Some(stored) = self.stored()? else {
             let name = self.folder.as_ref().map_or(self.id.clone(), |folder| folder.display().to_string());
             refuse!("{name} has not been closed yet. Run `tieout close {name} --period YYYY-MM` first")
         };
-        self.company(store, key)
+        Ok(stored)
     }
 
     /// The company with the files that its folder holds now, if it has a folder. If any is refused, nothing is stored.
@@ -176,7 +186,10 @@ impl Home {
             return Ok(None);
         }
         let store = self.store()?;
-        let key = store.companies()?.into_iter().find(|key| self.database.is_none() || *key == self.id);
+        let key = match self.database {
+            Some(_) => store.holds(&self.id)?.then(|| self.id.clone()),
+            None => store.companies()?.pop(),
+        };
         Ok(key.map(|key| (store, key)))
     }
 
@@ -192,11 +205,15 @@ fn store_path(folder: &Path) -> PathBuf {
 }
 
 fn is_company(folder: &Path) -> bool {
-    let mut names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
-    names.any(|name| name == SETTINGS || Parts::named(&name.to_string_lossy()) == Some(Part::Ledger))
+    folder.join(SETTINGS).exists() || has_ledger(folder)
 }
 
-fn folder_settings(folder: &Path) -> Result<Settings> {
+pub(crate) fn has_ledger(folder: &Path) -> bool {
+    let mut names = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.any(|name| Parts::named(&name.to_string_lossy()) == Some(Part::Ledger))
+}
+
+pub(crate) fn folder_settings(folder: &Path) -> Result<Settings> {
     let path = folder.join(SETTINGS);
     folder::settings(path.exists().then(|| File::read(&path, SETTINGS.into())).transpose()?.as_slice())
 }

@@ -3,7 +3,7 @@
 use books::sha256;
 
 /// An event as it is stored.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub number: u64,
     pub at: String,

@@ -1,8 +1,11 @@
 //! The hash-chained log, the source files and the secrets, on SQLite or PostgreSQL. This crate does not know what
 //! events mean.
 
+mod address;
 mod chain;
+mod copy;
 mod pool;
+mod postgres;
 mod schema;
 mod secrets;
 mod sql;
@@ -11,6 +14,7 @@ mod sqlite;
 use std::path::Path;
 use std::sync::Arc;
 
+use address::Address;
 use books::sha256;
 pub use chain::{Break, Record};
 use pool::{Connect, Pool};
@@ -37,6 +41,12 @@ pub enum Error {
     Overtaken,
     #[error("the company has moved to {0}. Work on it there, or bring it back with `tieout move`")]
     Moved(String),
+    #[error("the audit trail is broken: {0}. Nothing was copied")]
+    Broken(#[from] Break),
+    #[error("the destination holds this company with another history. Nothing was copied; name an empty place")]
+    Diverged,
+    #[error("the company is in that store already")]
+    Same,
 }
 
 /// A source file, compressed and ready to store.
@@ -78,12 +88,18 @@ impl Store {
         Self::new(format!("sqlite:{}", path.display()), Box::new(move || sqlite::connect(&path)))
     }
 
-    /// Opens the store at `address`: `sqlite:FILE`.
+    /// Opens the store at `address`: `postgres://USER@HOST/DATABASE`, or `sqlite:FILE`.
     pub fn connect(address: &str) -> Result<Self, Error> {
-        match address.strip_prefix("sqlite:") {
-            Some(path) => Self::open(Path::new(path)),
-            None => Err(Error::Address("write sqlite:FILE".into())),
+        if let Some(path) = address.strip_prefix("sqlite:") {
+            return Self::open(Path::new(path));
         }
+        let address = Address::parse(address)?;
+        Self::new(address.shown.clone(), postgres::connector(address)?)
+    }
+
+    /// `address` without its password, if it is one that [`Store::connect`] understands.
+    pub fn shown(address: &str) -> Option<String> {
+        if address.starts_with("sqlite:") { Some(address.into()) } else { Some(Address::parse(address).ok()?.shown) }
     }
 
     fn new(address: String, connect: Connect) -> Result<Self, Error> {
@@ -105,17 +121,16 @@ impl Store {
         Ok(companies)
     }
 
+    /// Whether [`Store::companies`] has this one.
+    pub fn holds(&self, company: &str) -> Result<bool, Error> {
+        let sql = "SELECT company FROM heads WHERE company = $1
+                   UNION SELECT company FROM events WHERE company = $1 AND number = 1";
+        Ok(!self.run(sql, &[Text(company)])?.is_empty())
+    }
+
     /// The company's events after number `after`, in order.
     pub fn events(&self, company: &str, after: u64) -> Result<Vec<Record>, Error> {
-        let sql = "SELECT number, at, actor, body, hash FROM events WHERE company = $1 AND number > $2 ORDER BY number";
-        let record = |mut row: Row| Record {
-            number: row.number(),
-            at: row.text(),
-            actor: row.text(),
-            body: row.text(),
-            hash: row.text(),
-        };
-        Ok(self.run(sql, &[Text(company), Number(after)])?.into_iter().map(record).collect())
+        self.pool.with(|database| read_events(database, company, after))
     }
 
     /// The number and hash of the company's last event, as its last writer left them. Refused once it has moved away.
@@ -144,9 +159,7 @@ impl Store {
     }
 
     pub fn file(&self, company: &str, sha256: &str) -> Result<Blob, Error> {
-        let sql = "SELECT content FROM files WHERE company = $1 AND sha256 = $2";
-        let row = self.run(sql, &[Text(company), Text(sha256)])?.pop();
-        Ok(Blob { sha256: sha256.to_owned(), packed: row.ok_or_else(|| Error::File(sha256.to_owned()))?.bytes() })
+        self.pool.with(|database| read_file(database, company, sha256))?.ok_or_else(|| Error::File(sha256.to_owned()))
     }
 
     fn run(&self, sql: &str, parameters: &[Parameter]) -> Result<Vec<Row>, Error> {
@@ -176,6 +189,24 @@ impl Head {
     fn here(self) -> Result<(u64, String), Error> {
         if self.moved.is_empty() { Ok((self.number, self.hash)) } else { Err(Error::Moved(self.moved)) }
     }
+}
+
+fn read_events(database: &mut dyn Connection, company: &str, after: u64) -> Result<Vec<Record>, Error> {
+    let sql = "SELECT number, at, actor, body, hash FROM events WHERE company = $1 AND number > $2 ORDER BY number";
+    let record = |mut row: Row| Record {
+        number: row.number(),
+        at: row.text(),
+        actor: row.text(),
+        body: row.text(),
+        hash: row.text(),
+    };
+    Ok(database.run(sql, &[Text(company), Number(after)])?.into_iter().map(record).collect())
+}
+
+fn read_file(database: &mut dyn Connection, company: &str, sha256: &str) -> Result<Option<Blob>, Error> {
+    let sql = "SELECT content FROM files WHERE company = $1 AND sha256 = $2";
+    let row = database.run(sql, &[Text(company), Text(sha256)])?.pop();
+    Ok(row.map(|mut row| Blob { sha256: sha256.to_owned(), packed: row.bytes() }))
 }
 
 fn insert_event(database: &mut dyn Connection, company: &str, event: &Record) -> Result<(), Error> {
