@@ -9,5 +9,6 @@ mod folder;
 mod formats;
 mod matching;
 mod round_trip;
+mod servers;
 mod small_books;
 mod sweep;
