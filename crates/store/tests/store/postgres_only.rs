@@ -9,7 +9,7 @@ fn a_server_is_trusted_only_by_its_certificate_and_name() {
     let password = plain.split([':', '@']).nth(2).unwrap();
     assert!(!Store::connect(&address).unwrap().address().contains(password));
     for (address, reason) in [
-        (format!("{plain}?sslmode=require"), "UnknownIssuer"),
+        (format!("{plain}?sslmode=require"), "invalid peer certificate"),
         (address.replace("@localhost", "@127.0.0.1"), "not valid for name"),
         (format!("{plain}?sslmode=disable"), "no encryption"),
         (address.replace(password, &format!("{password}x")), "password authentication failed"),
