@@ -138,7 +138,12 @@ impl Folder {
 
     /// The company with the files that its folder holds now.
     fn import(&self, terminal: &Terminal) -> Result<Company> {
-        self.home()?.import(&|stage| terminal.stage(stage))
+        let home = self.home()?;
+        let company = home.import(&|stage| terminal.stage(stage))?;
+        if self.database.address().is_some() && company.periods().is_empty() {
+            terminal.warn(format_args!("{} is a new company in this database.", home.id));
+        }
+        Ok(company)
     }
 
     /// As it is typed in a command.

@@ -36,7 +36,13 @@ impl Folder {
     /// Runs `tieout` inside the folder, with the words of `command`.
     pub fn run(&self, command: &str) -> Output {
         let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
-        tieout.args(command.split_whitespace()).current_dir(self.0.path()).env_remove("TIEOUT_AS").output().unwrap()
+        tieout
+            .args(command.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("TIEOUT_AS")
+            .env_remove("TIEOUT_STORE")
+            .output()
+            .unwrap()
     }
 
     #[track_caller]

@@ -61,6 +61,8 @@ fn a_company_moves_to_a_database_and_on_to_a_new_folder() {
     for database in databases() {
         let (folder, address) = (clients(1, ""), &database.address);
         approve_one(&folder, "clients/0");
+        let close_there = format!("close clients/0 {MONTH} --store {address}");
+        assert!(folder.refusal(&close_there).contains("tieout move clients/0"));
         let settings = folder.read("clients/0/tieout.toml");
         folder.write("clients/0/tieout.toml", settings.replace("\"c0\"", "\"renamed\""));
         assert!(folder.refusal(&format!("move clients/0 --to {address}")).contains("id = \"c0\""));
@@ -70,7 +72,9 @@ fn a_company_moves_to_a_database_and_on_to_a_new_folder() {
         said += &folder.refusal(&format!("close clients/0 {MONTH}"));
         assert!(said.contains("has moved to"));
         approve_one(&folder, &format!("clients/0 --store {address}"));
-        said += &folder.text(&format!("close clients/0 {MONTH} --store {address}"));
+        said += &folder.text(&close_there);
+        folder.write("clients/0/tieout.toml", folder.read("clients/0/tieout.toml").replace("\"c0\"", "\"renamed\""));
+        said += &folder.refusal(&close_there);
         if let Some((login, _)) = address.split_once('@') {
             assert!(!said.contains(login.rsplit(':').next().unwrap()), "{said}");
         }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use books::event::ENGINE;
 use books::{Part, Settings};
 use store::{Secrets, Store};
 
@@ -161,6 +162,7 @@ impl Home {
         }
         let key = match (&self.database, &self.folder) {
             (None, Some(folder)) => key(&folder_settings(folder)?).unwrap_or_else(|| self.id.clone()),
+            (Some(_), Some(folder)) => check_nothing_is_left_in(folder).map(|()| self.id.clone())?,
             _ => self.id.clone(),
         };
         let store = self.store()?;
@@ -198,6 +200,19 @@ impl Home {
         company.folder.clone_from(&self.folder);
         Ok(company)
     }
+}
+
+/// Starting afresh in a database would forget what people decided, and offer their entries a second time.
+fn check_nothing_is_left_in(folder: &Path) -> Result<()> {
+    let Some((store, key)) = Site::default().at(folder)?.stored()? else { return Ok(()) };
+    let folder = folder.display();
+    if let Err(store::Error::Moved(address)) = store.head(&key) {
+        refuse!("{folder} has moved to {address} as {key:?}. Use that --store, and that `id` in {SETTINGS}");
+    }
+    if store.events(&key, 0)?.iter().any(|event| event.actor != ENGINE) {
+        refuse!("{folder} has decisions in its own store. Bring them along with `tieout move {folder} --to URL`");
+    }
+    Ok(())
 }
 
 fn store_path(folder: &Path) -> PathBuf {
