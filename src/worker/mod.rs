@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 
 use app::{Error, Home, Result, Site, Standing, State, Step};
 use books::Period;
-use futures_util::future::try_join_all;
+use futures::future::try_join_all;
 use temporalio_client::envconfig::LoadClientConfigProfileOptions;
 use temporalio_client::{
     Client, ClientOptions, Connection, WorkflowGetResultOptions, WorkflowIdConflictPolicy, WorkflowStartOptions,

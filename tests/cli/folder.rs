@@ -33,16 +33,16 @@ impl Folder {
         fs::read_to_string(self.path(inside)).unwrap()
     }
 
-    /// Runs `tieout` inside the folder, with the words of `command`.
-    pub fn run(&self, command: &str) -> Output {
+    /// `tieout` inside the folder, with the words of `command`.
+    pub fn command(&self, command: &str) -> Command {
         let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
+        tieout.args(command.split_whitespace()).current_dir(self.0.path());
+        tieout.env_remove("TIEOUT_AS").env_remove("TIEOUT_STORE");
         tieout
-            .args(command.split_whitespace())
-            .current_dir(self.0.path())
-            .env_remove("TIEOUT_AS")
-            .env_remove("TIEOUT_STORE")
-            .output()
-            .unwrap()
+    }
+
+    pub fn run(&self, command: &str) -> Output {
+        self.command(command).output().unwrap()
     }
 
     #[track_caller]

@@ -25,7 +25,7 @@ pub struct Company {
     /// Where its files are kept besides the store, if anywhere.
     pub(crate) folder: Option<PathBuf>,
     log: Vec<Logged>,
-    last_hash: String,
+    pub(crate) last_hash: String,
     decisions: Decisions,
     /// The books, and the files that they were read from.
     books: Option<(Vec<SourceFile>, Books)>,

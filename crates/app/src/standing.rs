@@ -3,6 +3,7 @@
 use books::event::Event;
 use books::{Period, Text};
 use engine::Status;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::{Company, Home, Result, Site, Step};
@@ -34,14 +35,18 @@ pub struct Figures {
     pub reconciled: usize,
 }
 
-/// What a run over many companies last said of one. It lies beside the site's secrets, since it is no part of the audit
-/// trail, and a reason can quote a company's files.
+/// How far a run has come, or why it stopped.
 #[derive(Serialize, Deserialize)]
-struct Note {
+struct Run {
     /// How long the company's log was.
     events: usize,
     state: State,
 }
+
+// Notes lie beside the site's secrets: they are no part of the audit trail, and a reason can quote a company's files.
+const RUN: &str = "run";
+/// The figures as last worked out, so that a table of hundreds of companies does not analyse each again.
+const FIGURES: &str = "figures";
 
 impl Site {
     /// Where `period` stands for one company now, whoever closed it: this process, a worker or a person.
@@ -51,47 +56,56 @@ impl Site {
     }
 
     fn state(&self, home: &Home, period: Period) -> Result<State> {
-        let note = self.secrets()?.get(&note_name(home, period))?;
-        let note = note.and_then(|bytes| serde_json::from_slice::<Note>(&bytes).ok());
-        if home.stored()?.is_none() {
-            return Ok(note.map_or(State::NotRun, |note| note.state));
-        }
-        let mut company = home.open()?;
+        let run = self.read_note::<Run>(RUN, home, period)?;
+        let mut company = home.stored()?.map(|_| home.open()).transpose()?;
         let is_close = |event: &Event| matches!(event, Event::Closed(closed) if closed.period == period);
-        let closed_at = company.log().iter().rposition(|it| is_close(&it.event));
-        match note {
-            Some(Note { events, state: state @ State::Closed(_) }) if events == company.log().len() => Ok(state),
-            Some(Note { events, state: state @ (State::Running { .. } | State::Stopped { .. }) })
-                if closed_at.is_none_or(|at| at < events) =>
-            {
-                Ok(state)
-            }
-            _ if closed_at.is_some() => Ok(State::Closed(company.figures(period)?)),
-            _ => Ok(State::NotRun),
+        let closed_at = company.as_ref().and_then(|it| it.log().iter().rposition(|it| is_close(&it.event)));
+        Ok(match (run, company.as_mut().filter(|_| closed_at.is_some())) {
+            (Some(run), _) if closed_at.is_none_or(|at| at < run.events) => run.state,
+            (_, Some(company)) => State::Closed(self.figures(home, company, period)?),
+            _ => State::NotRun,
+        })
+    }
+
+    /// Notes how far a run has come. Once it is through, the log says it all.
+    pub(crate) fn note(&self, home: &Home, period: Period, state: &State) -> Result<()> {
+        if let State::Closed(_) = state {
+            return Ok(self.secrets()?.delete(&note_name(RUN, home, period)).map(drop)?);
         }
-    }
-
-    pub(crate) fn note(&self, home: &Home, period: Period, state: State) -> Result<()> {
         let head = home.stored()?.and_then(|(store, key)| store.head(&key).ok());
-        let note = Note { events: head.map_or(0, |head| head.0 as usize), state };
-        Ok(self.secrets()?.put(&note_name(home, period), &serde_json::to_vec(&note).expect("a note is JSON"))?)
+        self.write_note(RUN, home, period, Run { events: head.map_or(0, |head| head.0 as usize), state: state.clone() })
     }
-}
 
-impl Company {
-    pub(crate) fn figures(&mut self, period: Period) -> Result<Figures> {
-        let close = self.result(period)?;
+    pub(crate) fn figures(&self, home: &Home, company: &mut Company, period: Period) -> Result<Figures> {
+        let basis = format!("{} {}", env!("CARGO_PKG_VERSION"), company.last_hash);
+        let known = self.read_note::<(String, Figures)>(FIGURES, home, period)?;
+        if let Some((_, figures)) = known.filter(|(from, _)| *from == basis) {
+            return Ok(figures);
+        }
+        let close = company.result(period)?;
         let differences = close.statements.iter().filter_map(|statement| statement.difference);
-        Ok(Figures {
+        let figures = Figures {
             name: close.context.books.settings.company.clone(),
             matches: close.matches().len(),
             to_review: close.with_status(Status::Review).count(),
             accounts: close.statements.len(),
             reconciled: differences.filter(|difference| difference.is_zero()).count(),
-        })
+        };
+        self.write_note(FIGURES, home, period, (basis, &figures))?;
+        Ok(figures)
+    }
+
+    fn read_note<T: DeserializeOwned>(&self, kind: &str, home: &Home, period: Period) -> Result<Option<T>> {
+        let note = self.secrets()?.get(&note_name(kind, home, period))?;
+        Ok(note.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
+    }
+
+    fn write_note(&self, kind: &str, home: &Home, period: Period, note: impl Serialize) -> Result<()> {
+        let bytes = serde_json::to_vec(&note).expect("a note is JSON");
+        Ok(self.secrets()?.put(&note_name(kind, home, period), &bytes)?)
     }
 }
 
-fn note_name(home: &Home, period: Period) -> String {
-    format!("standing/{period}/{}", home.id)
+fn note_name(kind: &str, home: &Home, period: Period) -> String {
+    format!("{kind}/{period}/{}", home.id)
 }

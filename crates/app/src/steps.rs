@@ -100,14 +100,14 @@ impl Site {
     pub fn stop(&self, home: &Home, period: Period, step: Step, error: &Error) -> State {
         let state = State::Stopped { step, reason: error.to_string() };
         // If the store is what failed, the caller has the reason all the same.
-        _ = self.note(home, period, state.clone());
+        _ = self.note(home, period, &state);
         state
     }
 
     /// `open` carries the company, with its books read, from one step to the next.
     fn take(&self, home: &Home, open: &mut Option<Company>, period: Period, step: Step) -> Result<State> {
         let running = State::Running { step };
-        self.note(home, period, running.clone())?;
+        self.note(home, period, &running)?;
         let company = match (open.take(), step) {
             (_, Step::Pull) => open.insert(home.import(&|_| {})?),
             (Some(company), _) => open.insert(company),
@@ -116,10 +116,14 @@ impl Site {
         match step {
             Step::Pull => {}
             Step::Close if company.has_just_closed(period) => {}
-            Step::Close => drop(company.close(period, &|_| {})?),
+            Step::Close => {
+                company.close(period, &|_| {})?;
+                // While the analysis is at hand: the report may be another worker's.
+                self.figures(home, company, period)?;
+            }
             Step::Report => {
-                let closed = State::Closed(company.figures(period)?);
-                return self.note(home, period, closed.clone()).map(|()| closed);
+                let closed = State::Closed(self.figures(home, company, period)?);
+                return self.note(home, period, &closed).map(|()| closed);
             }
         }
         Ok(running)
