@@ -143,3 +143,22 @@ fn init_finds_each_statements_account() {
     assert_eq!(balances(&folder.close("2026-01")["statements"]), balances(&expected));
     assert!(folder.refusal("init .").contains("already there"));
 }
+
+#[test]
+fn a_statement_of_a_few_days_inside_a_month_leaves_no_gap_and_no_twin_twice() {
+    let twins = "B2 | 01-09 | -30.00 | WIRE FEE\nB3 | 01-09 | -30.00 | WIRE FEE";
+    let folder = books(&format!("B1 | 01-06 | -25.00 | WIRE FEE\n{twins}\nB4 | 01-20 | -9.00 | WIRE FEE"), "");
+    let alone = folder.close("2026-01");
+    folder.write("bank/main-part.csv", statement((OPENING - 55).into(), "B3 | 01-09 | -30.00 | WIRE FEE"));
+    let both = folder.close("2026-01");
+    assert_eq!((outline(&both), &both["statements"]), (outline(&alone), &alone["statements"]));
+}
+
+#[test]
+fn a_corrected_export_saved_beside_the_first_is_the_later_one() {
+    for name in ["year (1)", "year-corrected", "year_v2"] {
+        let folder = books("B1 | 01-06 | -52.00 | QUILLON PRESS", "L1 | 01-05 | -25.00 | Quillon Press");
+        folder.write(&format!("ledger/{name}.csv"), ledger("L1 | 01-05 | -52.00 | Quillon Press"));
+        assert_eq!(outline(&folder.close("2026-01")), ["B1 = L1"], "{name}");
+    }
+}

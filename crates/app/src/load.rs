@@ -22,6 +22,9 @@ pub fn company(former: &[File], files: &[File]) -> Result<(Books, Vec<Placement>
     let parts = Parts::new(&settings)?;
     let layouts =
         settings.layout.iter().map(|layout| Ok((glob(&layout.files)?, layout))).collect::<Result<Vec<_>>>()?;
+    // Of two exports that end on one day the later name counts, and `march (1).csv` is later than `march.csv`.
+    let mut files: Vec<_> = files.iter().collect();
+    files.sort_by_cached_key(|file| std::path::Path::new(&file.path).with_extension(""));
     let inputs = former.iter().chain(files).filter_map(|file| {
         let layout = layouts.iter().find(|(files, _)| files.is_match(&file.path)).map(|(_, layout)| (*layout).clone());
         Some(Input { file, part: parts.of(&file.path)?, layout: layout.unwrap_or_default() })

@@ -101,7 +101,10 @@ impl Run {
             let only_older = absorb(self.lines.split_off(shared), &mut newer.lines, seam);
             // Lines that the newer statement lacks on its first day came before it; any others make a gap that shows.
             self.lines.extend(only_older.iter().filter(|line| line.date == from).cloned());
-            self.balances.retain(|balance| balance.after <= shared);
+            // An older statement's opening balance says nothing here if the newer one begins before it.
+            let begins_first = self.lines.len() > shared || newer.balances.first().is_none_or(|it| it.after > 0);
+            let holds = |it: &StatedBalance| it.date < from || it.date == from && begins_first;
+            self.balances.retain(|balance| balance.after < shared || balance.after == shared && holds(balance));
             newer.insert(only_older.into_iter().filter(|line| line.date > from).collect());
         }
         let offset = self.lines.len();
@@ -167,9 +170,11 @@ fn ends(day: &[BankLine], in_order: bool) -> (Option<Money>, &BankLine) {
 /// share one day and may have split it between them, the descriptions must also begin alike.
 fn absorb(mut older: Vec<BankLine>, newer: &mut [BankLine], seam: bool) -> Vec<BankLine> {
     let mut paired = vec![false; newer.len()];
-    for compared in [usize::MAX, if seam { 24 } else { 0 }] {
+    for (by_id, compared) in [(true, usize::MAX), (false, usize::MAX), (false, if seam { 24 } else { 0 })] {
         let start = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(compared).collect::<Text>();
-        let key = |line: &BankLine| (line.date, line.amount, start(&line.description).to_uppercase());
+        let key = |line: &BankLine| {
+            (line.date, line.amount, start(&line.description).to_uppercase(), by_id.then(|| line.id.clone()))
+        };
         let mut copies: FxHashMap<_, Vec<usize>> = FxHashMap::default();
         (0..newer.len())
             .rev()
