@@ -1,6 +1,6 @@
 //! Approving, rejecting, matching by hand, remembering and undoing.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, id, items};
 use crate::small_books::{OPENING, books, entry, id_of, item_of, ledger, outline, statement};
 
 const FEE: &str = "B1 | 01-06 | -25.00 | WIRE FEE REF 8812";
@@ -31,6 +31,20 @@ fn an_edited_entry_must_balance_use_the_chart_and_close_the_difference() {
     folder.text(&format!("approve . {fee} --line 610=20 --line 220=5 --line 110=-25 --as Ada"));
     assert_eq!(entry(item_of(&folder.close("2026-01"), "B1")), "610 20.00, 220 5.00, 110 -25.00");
     assert_eq!(difference(&folder, "2026-01"), "0.00");
+}
+
+#[test]
+fn the_reversal_of_an_entry_that_was_also_keyed_by_hand_settles_in_its_month() {
+    let folder = books(FEE, "");
+    folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
+    folder.text("export . --out ledger/first.csv");
+    folder.write("ledger/keyed.csv", ledger("L1 | 01-06 | -25.00 | | | Wire fee | 690"));
+    let result = folder.close("2026-01");
+    folder.text(&format!("approve . {} --as Ada", id(items(&result, "kind", "duplicate_entry")[0])));
+    assert_eq!(exported(&folder, "ledger/second.csv"), 1);
+    let result = folder.close("2026-01");
+    assert!(items(&result, "kind", "duplicate_entry").iter().all(|item| item["status"] == "resolved"), "{result}");
+    assert_eq!((difference(&folder, "2026-01").as_str(), exported(&folder, "out.csv")), ("0.00", 0));
 }
 
 #[test]

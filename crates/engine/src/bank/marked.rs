@@ -1,9 +1,9 @@
 //! Ledger lines that came from tieout's own entries.
 
 use books::{ItemId, Marker};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::exceptions::Exception;
+use super::exceptions::{Exception, id_from};
 use super::pool::{At, Group, Pool, State};
 use super::rule::Rule;
 
@@ -63,9 +63,19 @@ impl Marked {
         exceptions.extract_if(.., settles).collect()
     }
 
-    /// Lets the lines that no item took join the others, and says whether there were any.
-    pub fn release(&mut self, pool: &mut Pool) -> bool {
-        let lines: Vec<At> = self.by_item.drain().flat_map(|(_, lines)| lines).collect();
+    /// Lets the lines that no item took join the others, and says whether there were any. Doing so can bring new items
+    /// about, such as a duplicate, so with `patience` the entries that may be for those are kept back.
+    pub fn release(&mut self, pool: &mut Pool, open: &[Exception], patience: bool) -> bool {
+        self.by_item.retain(|_, lines| !lines.is_empty());
+        let mut to_come = FxHashSet::default();
+        if patience && !self.by_item.is_empty() {
+            let unsettled = pool.waiting.iter().filter(|at| !matches!(pool.state(**at), State::Matched(_)));
+            to_come.extend(unsettled.map(|at| id_from(pool, *at)));
+            open.iter().for_each(|exception| _ = to_come.remove(&exception.id));
+        }
+        let only_those = self.by_item.keys().all(|item| to_come.contains(item));
+        let freed = self.by_item.extract_if(|item, _| only_those || !to_come.contains(item));
+        let lines: Vec<At> = freed.flat_map(|(_, lines)| lines).collect();
         pool.set(&lines, State::Open);
         !lines.is_empty()
     }

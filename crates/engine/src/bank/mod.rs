@@ -36,6 +36,9 @@ use crate::{Context, Control, Finding, Outcome, Record, Standing, gate};
 
 pub static CONTROL: Control = Control { name: "bank", label: "BANK-01", needs: &[Part::Bank, Part::Ledger] };
 
+/// How often a month is matched again for entries of tieout's that found no item.
+const MOST_ROUNDS: usize = 8;
+
 #[derive(Debug, Default)]
 pub struct Reconciliation {
     /// Every match since the first statement, in the order made.
@@ -115,9 +118,13 @@ impl<'a> Chain<'a> {
 
         self.match_and_name(&earlier);
         self.settled = self.marked.settle(&mut self.pool, &mut self.open);
-        if self.marked.release(&mut self.pool) {
+        for round in 1.. {
+            if !self.marked.release(&mut self.pool, &self.open, round < MOST_ROUNDS) {
+                break;
+            }
             self.reopen();
             self.match_and_name(&earlier);
+            self.settled.extend(self.marked.settle(&mut self.pool, &mut self.open));
         }
         let seen: FxHashSet<_> = self.settled.iter().chain(&self.open).map(|exception| exception.id).collect();
         let is_matched = |at: &At| matches!(self.pool.state(*at), State::Matched(_));

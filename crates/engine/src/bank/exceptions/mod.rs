@@ -34,9 +34,8 @@ impl Exception {
     fn new(pool: &Pool, kind: &'static str, lines: &[At], explanation: String) -> Self {
         let mut lines = lines.to_vec();
         lines.sort_unstable_by_key(|at| (pool.line(*at).side, *at));
-        let side = if pool.line(lines[0]).is_bank() { "bank" } else { "ledger" };
         Self {
-            id: ItemId::of(CONTROL.name, &format!("{side} {}", pool.id(lines[0]))),
+            id: id_from(pool, lines[0]),
             kind,
             lines,
             supporting: Vec::new(),
@@ -56,6 +55,12 @@ impl Exception {
     pub fn awaits_correction(&self) -> bool {
         !self.is_timing() && self.candidates.is_empty()
     }
+}
+
+/// The id of any item whose first line is this one.
+pub fn id_from(pool: &Pool, at: At) -> ItemId {
+    let side = if pool.line(at).is_bank() { "bank" } else { "ledger" };
+    ItemId::of(CONTROL.name, &format!("{side} {}", pool.id(at)))
 }
 
 /// Collects exceptions, claiming their lines.
