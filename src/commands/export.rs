@@ -1,9 +1,9 @@
 //! `tieout export`
 
-use std::fs;
+use std::cell::Cell;
 use std::path::PathBuf;
 
-use app::Error;
+use app::{Error, Staged};
 use serde_json::json;
 
 use super::Folder;
@@ -40,7 +40,10 @@ impl Export {
                 self.out.display()
             )));
         }
-        let export = company.export(|file| fs::write(&self.out, file).map_err(Error::io(&self.out)))?;
+        // The file takes its place only once the log has it, so nobody imports entries that tieout knows nothing of.
+        let staged = Cell::new(None);
+        let export = company.export(|file| Staged::write(&self.out, file).map(|file| staged.set(Some(file))))?;
+        staged.take().map_or(Ok(()), Staged::put_in_place)?;
         let markers: Vec<_> = export.entries.iter().map(|due| due.marker).collect();
         let value = json!({ "file": self.out, "entries": markers, "exported_before": export.exported_before });
         terminal.print(&value, || {

@@ -54,10 +54,8 @@ impl File {
     /// A close that runs meanwhile sees the old file or the new one, never a part.
     pub(crate) fn write_in(&self, folder: &Path) -> Result<()> {
         let path = folder.join(&self.path);
-        let unfinished = path.with_file_name(format!(".{}", sha256(&self.bytes)));
-        let written = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        let written = written.and_then(|()| std::fs::write(&unfinished, &self.bytes));
-        written.and_then(|()| std::fs::rename(&unfinished, &path)).map_err(Error::io(&path))
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).map_err(Error::io(&path))?;
+        crate::Staged::write(&path, &self.bytes)?.put_in_place()
     }
 }
 
