@@ -33,6 +33,19 @@ impl Folder {
         fs::read_to_string(self.path(inside)).unwrap()
     }
 
+    /// Every file's path, the store's too.
+    pub fn files(&self) -> Vec<String> {
+        let entries = walkdir::WalkDir::new(self.0.path()).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        files.map(|file| file.path().strip_prefix(self.0.path()).unwrap().display().to_string()).collect()
+    }
+
+    pub fn copy(&self) -> Self {
+        let copy = Self::new();
+        self.files().iter().for_each(|path| copy.write(path, fs::read(self.path(path)).unwrap()));
+        copy
+    }
+
     /// `tieout` inside the folder, with the words of `command`.
     pub fn command(&self, command: &str) -> Command {
         let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
@@ -78,4 +91,32 @@ pub fn items<'a>(result: &'a Value, field: &str, value: &str) -> Vec<&'a Value> 
 
 pub fn id(item: &Value) -> &str {
     item["id"].as_str().unwrap()
+}
+
+/// The seeds to try: `TIEOUT_SEEDS` is a count such as `500`, or a range such as `17..18`.
+pub fn seeds(by_default: u64) -> std::ops::Range<u64> {
+    let Ok(asked) = std::env::var("TIEOUT_SEEDS") else { return 0..by_default };
+    let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+pub fn table<Cell: AsRef<[u8]>>(headings: &str, rows: impl Iterator<Item: IntoIterator<Item = Cell>>) -> Vec<u8> {
+    let mut file = csv::Writer::from_writer(format!("{headings}\n").into_bytes());
+    rows.for_each(|row| file.write_record(row).unwrap());
+    file.into_inner().unwrap()
+}
+
+/// Shows only the first part that differs, since a result is long.
+#[track_caller]
+pub fn assert_same(left: &Value, right: &Value) {
+    match (left, right) {
+        (Value::Object(a), Value::Object(b)) if a.keys().eq(b.keys()) && a.contains_key("items") => {
+            a.values().zip(b.values()).for_each(|(a, b)| assert_same(a, b));
+        }
+        (Value::Array(a), Value::Array(b)) => {
+            a.iter().zip(b).for_each(|(a, b)| assert_same(a, b));
+            assert_eq!(a.len(), b.len());
+        }
+        _ => assert!(left == right, "\n{left}\n{right}"),
+    }
 }

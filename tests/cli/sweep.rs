@@ -1,13 +1,12 @@
 //! Generated companies, closed month by month and graded against keys that the engine never sees.
 
-use crate::folder::Folder;
+use crate::folder::{Folder, seeds};
 
 /// `TIEOUT_SEEDS=500 cargo test sweep` tries more.
 #[test]
 fn no_seed_has_a_wrong_match_and_nearly_all_is_named() {
-    let seeds = std::env::var("TIEOUT_SEEDS").map_or(10, |seeds| seeds.parse().unwrap());
     let mut score = demo::Score::default();
-    for seed in 0..seeds {
+    for seed in seeds(10) {
         let company = demo::generate(&demo::Plan { only: vec!["bank".into()], history: 2, ..demo::Plan::new(seed) });
         let folder = Folder::new();
         for period in company.plan.periods() {
