@@ -38,3 +38,8 @@ with_servers() (
   export TIEOUT_TEST_TEMPORAL=127.0.0.1:$temporal_port TIEOUT_TEST_SERVERS=required
   "$@"
 )
+
+check_workers() {
+  cargo clippy --locked --package tieout --all-targets --features temporal -- -D warnings
+  with_servers cargo test --locked --package tieout --features temporal --test cli workers::
+}

@@ -15,3 +15,5 @@ mod servers;
 mod simulator;
 mod small_books;
 mod sweep;
+#[cfg(feature = "temporal")]
+mod workers;
