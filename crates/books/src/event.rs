@@ -76,6 +76,7 @@ pub enum Event {
     BillsCoded {
         lines: Vec<CodedLine>,
     },
+    Models(Box<crate::models::Work>),
     Exported {
         format: Text,
         entries: Vec<Marker>,

@@ -51,6 +51,7 @@ impl Display for Event {
             Self::PolicyStated(ruling) => write!(f, "stated a coding rule for account {}", ruling.account),
             Self::PolicyWithdrawn { version } => write!(f, "withdrew version {version} of the coding policy"),
             Self::BillsCoded { lines } => write!(f, "coded {} bill lines", lines.len()),
+            Self::Models(work) => work.fmt(f),
             Self::Exported { format, entries, .. } => write!(f, "exported {} entries as {format}", entries.len()),
         }
     }

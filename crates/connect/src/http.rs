@@ -113,6 +113,7 @@ impl Default for Http {
 
 impl Http {
     pub fn new(local_only: bool) -> Self {
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds with a C compiler alone")]
         let ring = Arc::new(rustls::crypto::ring::default_provider());
         let config = ureq::Agent::config_builder()
             .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(ring).build())

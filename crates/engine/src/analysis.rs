@@ -79,6 +79,8 @@ pub struct Analysis {
     pub bank: bank::Reconciliation,
     pub payables: payables::Summary,
     pub codings: Vec<coding::Coding>,
+    /// Empty until [`crate::Close::graph`] is called.
+    pub graph: std::sync::OnceLock<crate::evidence::Graph>,
 }
 
 impl Analysis {
@@ -94,7 +96,15 @@ impl Analysis {
             }
         });
         findings.sort_by_cached_key(|finding| (finding.date, finding.id));
-        Self { period, findings, checks, bank, payables: payables::Summary::default(), codings: Vec::new() }
+        Self {
+            period,
+            findings,
+            checks,
+            bank,
+            payables: payables::Summary::default(),
+            codings: Vec::new(),
+            graph: Default::default(),
+        }
     }
 }
 

@@ -19,6 +19,7 @@ pub struct Decisions {
     pub rules: BTreeMap<u32, (Rule, Text)>,
     pub rules_made: u32,
     pub coding: crate::coding::Rulings,
+    pub inquiries: crate::inquiry::Inquiries,
     pub exported: FxHashSet<Marker>,
     /// Goes up with each event that can change an analysis. Until it does, an analysis can be reused.
     pub revision: u64,
@@ -69,8 +70,9 @@ impl Decisions {
     }
 
     pub fn apply(&mut self, Logged { actor, event, .. }: &Logged) {
+        self.inquiries.apply(event);
         match event {
-            Event::FilesRead { .. } | Event::Closed(_) => {}
+            Event::FilesRead { .. } | Event::Closed(_) | Event::Models(_) => {}
             Event::Resolved { subject, capped, .. } => {
                 self.resolved.insert(subject.item, (subject.period, *capped));
             }

@@ -68,6 +68,10 @@ impl<'a> Item<'a> {
             Standing::Settled(how) => (item.status, item.note) = (Status::Resolved, how.clone()),
             _ => item.decide(context, gate),
         }
+        // Models come last, so that they change no status.
+        if let Some(found) = context.found(finding).filter(|_| item.status == Status::Review) {
+            item.level = item.level.map(|level| found.lower(level));
+        }
         item
     }
 

@@ -37,6 +37,8 @@ pub struct ItemView<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub approved_by: &'a [Text],
     pub approvers_needed: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub investigation: Option<crate::inquiry::Found<'a>>,
 }
 
 #[derive(serde::Serialize)]
@@ -45,8 +47,11 @@ pub struct CandidateView<'a> {
     pub why: &'a str,
 }
 
-impl Close<'_> {
-    pub fn view<'v>(&self, item: &'v Item) -> ItemView<'v> {
+impl<'a> Close<'a> {
+    pub fn view<'v>(&self, item: &'v Item) -> ItemView<'v>
+    where
+        'a: 'v,
+    {
         let (books, finding) = (self.context.books, item.finding);
         let candidates = finding.bank.iter().flat_map(|facts| &facts.candidates);
         ItemView {
@@ -72,6 +77,7 @@ impl Close<'_> {
             candidates: candidates.map(|it| CandidateView { records: books.names(&it.lines), why: &it.why }).collect(),
             approved_by: item.approved_by,
             approvers_needed: item.approvers_needed,
+            investigation: self.context.found(finding),
         }
     }
 }

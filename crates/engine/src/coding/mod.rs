@@ -18,7 +18,7 @@ mod reach;
 mod replay;
 mod rule;
 mod rulings;
-mod words;
+pub(crate) mod words;
 
 use books::event::Event;
 use books::{BillLine, ItemId, Text};
