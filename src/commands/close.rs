@@ -14,6 +14,17 @@ pub struct Close {
     /// The month, such as 2026-03
     #[arg(long)]
     pub period: Period,
+    /// Call no model: work from the recorded replies, and say whether they give the same results
+    #[arg(long)]
+    pub replay: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Closed<'a> {
+    #[serde(flatten)]
+    close: &'a engine::Close<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    models: &'a Option<app::Inquired>,
 }
 
 impl Close {
@@ -21,6 +32,19 @@ impl Close {
         let mut company = self.folder.import(terminal)?;
         company.replaced_files().iter().for_each(|notice| terminal.warn(notice));
         let close = company.close(self.period, &|stage| terminal.stage(stage))?;
-        terminal.print(&close, || show::close(&close, Some(&self.folder.typed())))
+        if close.context.books.settings.models.is_empty() && !self.replay {
+            return self.print(terminal, &close, &None);
+        }
+        terminal.stage("Investigating");
+        let models = company.investigate(self.period, self.replay, &|call| terminal.stage(&call.to_string()))?;
+        models.iter().flat_map(|it| &it.warnings).for_each(|warning| terminal.warn(format_args!("Warning: {warning}")));
+        self.print(terminal, &company.result(self.period)?, &models)
+    }
+
+    fn print(&self, terminal: &Terminal, close: &engine::Close, models: &Option<app::Inquired>) -> app::Result<()> {
+        let text = || {
+            show::close(close, Some(&self.folder.typed())) + &models.as_ref().map(show::inquired).unwrap_or_default()
+        };
+        terminal.print(&Closed { close, models }, text)
     }
 }

@@ -41,7 +41,8 @@ impl Demo {
                 self.path.display()
             )));
         }
-        Close { folder: Folder { path: self.path, database: self.database }, period: plan.first }.run(terminal)
+        Close { folder: Folder { path: self.path, database: self.database }, replay: false, period: plan.first }
+            .run(terminal)
     }
 }
 

@@ -60,7 +60,11 @@ impl Show {
         if let Some(item) = as_item.and_then(|id| close.item(id)).or_else(|| close.items.iter().find(names_it)) {
             let mut value = json!(close.view(item));
             value["rows"] = json!(rows(&[item.finding.records.as_slice(), &item.finding.supporting].concat()));
-            return terminal.print(&value, || show::item(&close, item));
+            let dossier = close.dossier(item.finding);
+            value["dossier"] = json!(dossier);
+            let found = close.context.found(item.finding).map(|found| show::investigation(&close, &found));
+            return terminal
+                .print(&value, || show::item(&close, item) + &found.unwrap_or_default() + &show::dossier(&dossier));
         }
         let line = books
             .cash_line_named(&self.id)

@@ -11,6 +11,7 @@ mod inbox;
 mod init;
 mod inspect;
 mod matching;
+mod models;
 mod policy;
 mod reconcile;
 mod transfer;
@@ -45,6 +46,9 @@ pub enum Command {
     Withdraw(coding::Withdraw),
     Policy(policy::Policy),
     Backtest(policy::Backtest),
+    Suggestions(models::Suggestions),
+    Accept(models::Accept),
+    Trace(models::Trace),
     Export(export::Export),
     Log(audit::Log),
     Verify(audit::Verify),
@@ -79,6 +83,9 @@ impl Command {
             Self::Withdraw(command) => command.run(terminal),
             Self::Policy(command) => command.run(terminal),
             Self::Backtest(command) => command.run(terminal),
+            Self::Suggestions(command) => command.run(terminal),
+            Self::Accept(command) => command.run(terminal),
+            Self::Trace(command) => command.run(terminal),
             Self::Export(command) => command.run(terminal),
             Self::Log(command) => command.run(terminal),
             Self::Verify(command) => command.run(terminal),

@@ -4,11 +4,13 @@ mod close;
 mod coding;
 mod companies;
 mod item;
+mod models;
 
 pub use close::{close, differences, next_steps};
 pub use coding::{backtest, breaches, codings, policy, policy_difference};
 pub use companies::{companies, state};
 pub use item::{item, items, rows};
+pub use models::{dossier, inquired, investigation, suggestions};
 
 /// `1 entry`, `2 entries`.
 pub fn count(count: usize, noun: &str) -> String {

@@ -49,6 +49,7 @@ impl Folder {
     /// `tieout` inside the folder, with the words of `command`.
     pub fn command(&self, command: &str) -> Command {
         let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
+        tieout.env("TIEOUT_LOCAL_ONLY", "1");
         tieout.args(command.split_whitespace()).current_dir(self.0.path());
         tieout.env_remove("TIEOUT_AS").env_remove("TIEOUT_STORE");
         tieout

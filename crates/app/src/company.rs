@@ -134,6 +134,21 @@ impl Company {
         Ok(Context { books, decisions: &self.decisions, period })
     }
 
+    /// Lends the close to long `work` that writes to the log as it goes. Others' writes do not change its view.
+    pub(crate) fn with_close<T>(
+        &mut self,
+        period: Period,
+        work: impl FnOnce(&mut Self, &Close) -> Result<T>,
+    ) -> Result<T> {
+        self.result(period)?;
+        let (books, analyses, decisions) =
+            (self.books.take(), std::mem::take(&mut self.analyses), self.decisions.clone());
+        let outcome =
+            work(self, &Close::new(&books.as_ref().expect("a result has books").1, &decisions, &analyses[&period].1));
+        (self.books, self.analyses) = (books, analyses);
+        outcome
+    }
+
     pub fn log(&self) -> &[Logged] {
         &self.log
     }

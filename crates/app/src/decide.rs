@@ -148,7 +148,7 @@ impl Company {
     }
 
     /// Rules on each item in the month that lists it. `rule` may count the rules that it makes.
-    fn decide(
+    pub(crate) fn decide(
         &mut self,
         person: &str,
         asked: Option<Period>,
@@ -183,7 +183,7 @@ fn candidates<'a>(item: &Item<'a>) -> Vec<&'a [engine::Record]> {
     item.finding.bank.iter().flat_map(|facts| &facts.candidates).map(|candidate| candidate.lines.as_slice()).collect()
 }
 
-fn approval(close: &Close, item: &Item, person: &str, approve: &Approve) -> Result<Ruling> {
+pub(crate) fn approval(close: &Close, item: &Item, person: &str, approve: &Approve) -> Result<Ruling> {
     let engine::Context { books, decisions, period } = close.context;
     let id = item.finding.id;
     match item.status {

@@ -1,3 +1,4 @@
 //! Clients for models and ERPs. This crate makes no accounting decisions.
 
 pub mod http;
+pub mod models;

@@ -17,6 +17,7 @@ pub mod inquiry;
 pub mod intake;
 mod item;
 pub mod journal;
+mod narrative;
 pub mod payables;
 mod record;
 mod result;
