@@ -30,6 +30,8 @@ impl Reconcile {
         let (currency, layout) = (self.currency.unwrap_or_default(), self.reading.layout());
         let reconciled =
             app::reconcile(&bank, &ledger, self.account.as_deref(), currency, &layout, &|stage| terminal.stage(stage))?;
+        // The process is about to end, and freeing a million rows one by one would only delay that.
+        let reconciled = std::mem::ManuallyDrop::new(reconciled);
         let result = reconciled.result();
         terminal.print(&result, || show::close(&result, None))
     }

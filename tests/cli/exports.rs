@@ -1,7 +1,7 @@
 //! Exports that overlap, repeat, stop short or cannot be read.
 
 use crate::folder::{Folder, items};
-use crate::small_books::{OPENING, books, id_of, ledger, outline, statement};
+use crate::small_books::{OPENING, SETTINGS, books, id_of, ledger, outline, statement};
 
 const BANK: &str = "B1 | 01-05 | -1.50 | CITY PARKING
                     B2 | 01-13 | -1.50 | CITY PARKING
@@ -128,6 +128,16 @@ fn bad_input_is_named_all_at_once_and_nothing_is_stored() {
     );
     assert!(!folder.path(".tieout").exists());
     assert_eq!(folder.run("close . --period January").status.code(), Some(2));
+}
+
+#[test]
+fn controls_take_the_users_labels_and_a_mistyped_one_is_refused() {
+    let folder = books("B1 | 01-06 | -25.00 | WIRE FEE", "");
+    folder.write("tieout.toml", format!("{SETTINGS}[controls]\nbank = 'C-7'\n"));
+    folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
+    assert!(folder.text("log .").contains("C-7 bank_fee"));
+    folder.write("tieout.toml", format!("{SETTINGS}[controls]\nbnak = 'C-7'\n"));
+    assert!(folder.refusal("close . --period 2026-01").contains("bnak"));
 }
 
 #[test]

@@ -30,6 +30,11 @@ impl Control {
     }
 }
 
+pub(crate) fn controls() -> impl Iterator<Item = &'static Control> {
+    let own = [&bank::CONTROL, &bank::COMPLETENESS, &trial_balance::CONTROL];
+    own.into_iter().chain(payables::controls()).chain(journal::controls()).chain(coding::controls())
+}
+
 /// Whether a control ran. One that did not run never counts as passed.
 #[derive(Clone, Debug, Serialize)]
 pub struct Check {

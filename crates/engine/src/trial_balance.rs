@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::{Books, Context, Control, Finding, Outcome, Standing};
 
 pub static CONTROL: Control =
-    Control { name: "trial_balance", label: "GL-01", needs: &[Part::Ledger, Part::TrialBalance] };
+    Control { name: "trial_balance", label: "GL-04", needs: &[Part::Ledger, Part::TrialBalance] };
 const ACCOUNTS_NAMED: usize = 12;
 
 /// One account's balance in the trial balance and its movements in the ledger.

@@ -2,7 +2,7 @@
 
 use super::likeness::{Grade, best_grade};
 use super::line::{Line, Nature};
-use super::parties::Named;
+use super::parties::{Named, PartyId};
 use super::pool::Pool;
 
 /// Cheque numbers this close to one that the bank has paid are taken to be from the same book.
@@ -101,6 +101,7 @@ impl Pool<'_> {
             (_, Named::Several) => Fit::Silent,
             (Named::Several, named) if self.is_certain(named) => Fit::Likely,
             (Named::Several, _) => Fit::Silent,
+            _ if self.are_plainly_different(&bank.named, &ledger.named) => Fit::Contradicted,
             _ => {
                 let words = bank.words(self.books);
                 let names = ledger.named.parties().iter().map(|party| &self.directory.party(*party).words);
@@ -116,6 +117,13 @@ impl Pool<'_> {
                 }
             }
         }
+    }
+
+    /// Two known names that do not even begin alike, which spares spelling them out.
+    fn are_plainly_different(&self, a: &Named, b: &Named) -> bool {
+        let start = |party: &PartyId| self.directory.party(*party).start;
+        let begin_alike = a.parties().iter().any(|one| b.parties().iter().any(|other| start(one) == start(other)));
+        self.is_certain(a) && self.is_certain(b) && !begin_alike
     }
 
     /// Whether this is surely somebody's name, and not just unfamiliar words.

@@ -129,8 +129,7 @@ fn grade(name: &Words, cursor: Cursor, letters: u16) -> Option<Grade> {
 /// The best that `name` does anywhere in `text`, allowing for words in another order and for a slip of one letter.
 pub fn best_grade(text: &Words, name: &Words) -> Option<Grade> {
     let spelled = (0..text.len()).filter_map(|start| likeness(text, start, name)).map(|(it, _)| it.grade).max();
-    let alike = |a: &[u8], b: &[u8]| a == b || a.len() >= 6 && strsim::generic_damerau_levenshtein(a, b) <= 1;
-    let found = |word: &[u8]| text.unknown().any(|it| alike(it, word));
+    let found = |word: &[u8]| text.unknown().any(|it| is_nearly(it, word));
     let wanted = name.unknown().count();
     let shared = match name.unknown().filter(|word| found(word)).count() {
         count if count == wanted && count >= 2 => Some(Grade::Abbreviated),
@@ -141,6 +140,19 @@ pub fn best_grade(text: &Words, name: &Words) -> Option<Grade> {
             .then_some(Grade::Faint),
     };
     spelled.max(shared)
+}
+
+/// Equal, or long and apart by one letter added, dropped, changed or swapped with the next.
+fn is_nearly(a: &[u8], b: &[u8]) -> bool {
+    let same_start = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let (a_rest, b_rest) = (&a[same_start..], &b[same_start..]);
+    let same_end = a_rest.iter().rev().zip(b_rest.iter().rev()).take_while(|(x, y)| x == y).count();
+    match (&a_rest[..a_rest.len() - same_end], &b_rest[..b_rest.len() - same_end]) {
+        ([], []) => true,
+        ([] | [_], [] | [_]) => a.len() >= 6,
+        ([p, q], [r, s]) => a.len() >= 6 && (p, q) == (s, r),
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -165,6 +177,7 @@ mod tests {
             assert_eq!(grade(text, name), Some(Grade::Whole), "{text}");
         }
         assert_eq!(grade("NATL GRID", "National Grid"), Some(Grade::Abbreviated));
+        assert_eq!(grade("HARBUORVIEW LOGISTICS", "Harbourview Logistics"), Some(Grade::Abbreviated));
         assert_eq!(grade("OKAFOR, MIRIAM", "Miriam Okafor"), Some(Grade::Abbreviated));
     }
 

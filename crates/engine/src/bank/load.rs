@@ -9,6 +9,7 @@ use super::line::Line;
 use super::opening::Opening;
 use super::parties::Named;
 use super::pool::{At, FAR, Pool, State};
+use super::text::{Words, hash};
 use crate::Record;
 
 /// A cash line: its record, its account's place and its amount in the account's currency.
@@ -40,17 +41,15 @@ impl Pool<'_> {
     pub fn load(&mut self, mut rows: Vec<CashRow>, openings: &[Opening]) {
         let books = self.books;
         // Ids settle ties, so that the order of a file's rows decides nothing.
-        rows.par_sort_unstable_by_key(|(record, ..)| match *record {
-            Record::Bank(row) => {
-                (books.bank[row as usize].date, 1, books.bank[row as usize].id.len(), &books.bank[row as usize].id)
-            }
-            Record::Ledger(row) => (
-                books.ledger[row as usize].date,
-                0,
-                books.ledger[row as usize].id.len(),
-                &books.ledger[row as usize].id,
-            ),
-            _ => unreachable!("only bank and ledger lines are matched"),
+        rows.par_sort_by_cached_key(|(record, ..)| {
+            let (date, id) = match *record {
+                Record::Bank(row) => (books.bank[row as usize].date, &books.bank[row as usize].id),
+                Record::Ledger(row) => (books.ledger[row as usize].date, &books.ledger[row as usize].id),
+                _ => unreachable!("only bank and ledger lines are matched"),
+            };
+            // Shorter ids first, then by their last characters, puts `L9` before `L10`.
+            let tail = id.bytes().fold(0_u64, |tail, byte| tail << 8 | u64::from(byte));
+            (day_number(date), matches!(record, Record::Bank(_)), id.len() as u8, tail, hash(id) as u32)
         });
         self.add_names(&rows);
         let lines = rows.into_par_iter().map(|(record, account, amount)| {
@@ -92,7 +91,7 @@ impl Pool<'_> {
         self.ledger_has_parties |= !named.is_empty();
         named.iter().for_each(|line| self.directory.add_title(&line.party));
         self.directory.sort();
-        let memos = unnamed.par_iter().map(|line| super::text::Words::of(&line.memo));
+        let memos = unnamed.par_iter().map(|line| Words::of(&line.memo));
         let unfamiliar = memos.filter(|memo| matches!(self.directory.resolve(memo), Named::Stranger { .. }));
         for memo in unfamiliar.collect::<Vec<_>>() {
             self.directory.add_memo(&memo);

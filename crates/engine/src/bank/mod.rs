@@ -41,7 +41,7 @@ const MOST_ROUNDS: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Reconciliation {
-    /// Every match since the first statement, in the order made.
+    /// Every match since the first statement, month by month.
     pub matches: Vec<Match>,
     /// How many of them were made before this month.
     pub earlier_matches: usize,
@@ -73,6 +73,8 @@ pub fn reconcile(context: Context) -> (Reconciliation, Outcome) {
             .extend(openings.iter().zip(0..).map(|(it, place)| balances::of_account(pool, place, it, &mut gaps)));
         reconciliation.balances.extend(balances::without_statements(context.books, context.period, &mut gaps));
         reconciliation.matches = pool.matches.par_iter().map(|made| pool.to_match(made)).collect();
+        reconciliation.matches[chain.earlier_matches..]
+            .par_sort_unstable_by_key(|made| (made.bank.first().copied(), made.ledger.first().copied()));
         reconciliation.earlier_matches = chain.earlier_matches;
         reconciliation.notices = chain.by_hand.withdrawn.clone();
         Ok(chain.findings())

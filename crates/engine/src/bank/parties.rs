@@ -16,6 +16,8 @@ pub struct Party {
     pub title: Text,
     /// Without its legal form.
     pub words: Words,
+    /// Its first three consonants.
+    pub start: u32,
     /// It is known to be a name. Otherwise it is the unfamiliar words of a memo.
     pub certain: bool,
 }
@@ -109,7 +111,7 @@ impl Directory {
             {
                 *self.trades.entry(skeleton(word)).or_default() += 1;
             }
-            self.parties.push(Party { title, words, certain });
+            self.parties.push(Party { title, start: (skeleton(letters) >> 104) as u32, words, certain });
         }
         self.parties[id as usize].certain |= certain;
         id

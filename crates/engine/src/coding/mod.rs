@@ -80,6 +80,11 @@ pub struct Alternative {
     pub percent: u8,
 }
 
+/// Every control of this module.
+pub fn controls() -> [&'static crate::Control; 2] {
+    [&questions::CONTROL, &cutoff::CONTROL]
+}
+
 /// Codes the month's bill lines. The outcome holds the questions and the cutoff entries.
 pub fn run(context: Context) -> (Vec<Coding>, Outcome) {
     let Context { books, decisions, period } = context;

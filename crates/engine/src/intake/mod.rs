@@ -39,6 +39,7 @@ pub fn assemble(settings: Settings, mut sources: Vec<Source>) -> Result<(Books, 
     use_account_codes(&mut books, &mut files);
     gather_rows(&mut books, &mut files);
     let mut problems = roles::fill(&mut books);
+    problems.extend(unknown_controls(&books.settings));
     let placements = cash_accounts::place(&books, &sources, &mut problems);
     statements::gather(&mut books, sources, &placements, &mut problems);
     if !problems.is_empty() {
@@ -46,6 +47,14 @@ pub fn assemble(settings: Settings, mut sources: Vec<Source>) -> Result<(Books, 
     }
     names::make_unique(&mut books);
     Ok((books, placements))
+}
+
+fn unknown_controls(settings: &Settings) -> impl Iterator<Item = Problem> {
+    let known = || crate::analysis::controls().map(|control| control.name);
+    settings.controls.keys().filter(move |name| known().all(|it| it != *name)).map(move |name| {
+        let remedy = format!("use one of {}", known().collect::<Vec<_>>().join(", "));
+        Problem::new("tieout.toml", "[controls] names a control that does not exist", remedy).found(name)
+    })
 }
 
 fn take_each<T>(files: &mut [&mut Records], list: fn(&mut Records) -> &mut Vec<T>) -> Vec<Vec<T>> {

@@ -1,8 +1,10 @@
 //! Gives every record a name that is unique in its part and the same in every run.
 
+use std::hash::BuildHasher;
+
 use books::{Date, Period, Text, format_text, short_code};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::Books;
 
@@ -10,7 +12,7 @@ pub(super) fn make_unique(books: &mut Books) {
     let Books { bank, ledger, receipts, orders, bills, payments, .. } = books;
     rayon::join(
         || {
-            let taken = taken_ids(ledger.iter().map(|line| (&line.id, line.date)));
+            let taken = taken_ids(ledger, |it| (&it.id, it.date));
             rename(
                 ledger,
                 "L",
@@ -20,9 +22,9 @@ pub(super) fn make_unique(books: &mut Books) {
             );
         },
         || {
-            let taken = taken_ids(bank.iter().map(|line| (&line.id, line.date)));
+            let taken = taken_ids(bank, |it| (&it.id, it.date));
             rename(bank, "B", &taken, |it| &mut it.id, |it| code(it.date, &[&it.amount.plain(), &it.description]));
-            let taken = taken_ids(receipts.iter().map(|line| (&line.id, line.date)));
+            let taken = taken_ids(receipts, |it| (&it.id, it.date));
             rename(
                 receipts,
                 "R",
@@ -55,9 +57,16 @@ fn code(date: Date, fields: &[&str]) -> Text {
 
 /// The places of rows whose id is not theirs alone. A row that was alone in its month keeps its id when a later
 /// month uses it again, so that adding files never renames what was decided.
-fn taken_ids<'a>(rows: impl ExactSizeIterator<Item = (&'a Text, Date)> + Clone) -> Vec<usize> {
-    let mut first: FxHashMap<&Text, (Period, u32)> =
-        FxHashMap::with_capacity_and_hasher(rows.len(), Default::default());
+fn taken_ids<T: Sync>(rows: &[T], id_and_date: fn(&T) -> (&Text, Date)) -> Vec<usize> {
+    // Nearly always no two ids are alike, which their hashes show at a fraction of the cost.
+    let ids = rows.par_iter().map(|row| id_and_date(row).0).filter(|id| !id.is_empty());
+    let mut hashes: Vec<u64> = ids.map(|id| FxBuildHasher.hash_one(id)).collect();
+    hashes.par_sort_unstable();
+    if hashes.windows(2).all(|pair| pair[0] != pair[1]) {
+        return Vec::new();
+    }
+    let rows = rows.iter().map(id_and_date);
+    let mut first: FxHashMap<&Text, (Period, u32)> = FxHashMap::default();
     for (id, date) in rows.clone() {
         let period = Period::of(date);
         let (earliest, holders) = first.entry(id).or_insert((period, 0));
@@ -65,9 +74,6 @@ fn taken_ids<'a>(rows: impl ExactSizeIterator<Item = (&'a Text, Date)> + Clone) 
             (*earliest, *holders) = (period, 0);
         }
         *holders += u32::from(period == *earliest);
-    }
-    if first.len() == rows.len() {
-        return Vec::new();
     }
     rows.enumerate().filter(|(_, (id, date))| first[id] != (Period::of(*date), 1)).map(|(at, _)| at).collect()
 }

@@ -11,13 +11,17 @@ const MOST_TRIED: usize = 32;
 
 /// A reversal that the bank does not show too. It goes first, so that a voided line cannot take its reissue's place.
 pub fn never_banked(pool: &mut Pool) {
-    let banked: FxHashSet<_> = pool.open().filter(|(_, line)| line.is_bank()).map(|(_, line)| line.amount).collect();
-    cancel(pool, |original, reversal| !banked.contains(&reversal.amount) && same_document(original, reversal));
+    let both_ways = amounts_booked_both_ways(pool);
+    let bank = pool.open().filter(|(_, line)| line.is_bank() && both_ways.contains(&line.amount.minor().abs()));
+    let banked: FxHashSet<_> = bank.map(|(_, line)| (line.account, line.amount)).collect();
+    cancel(pool, &both_ways, |original, reversal| {
+        !banked.contains(&(reversal.account, reversal.amount)) && same_document(original, reversal)
+    });
 }
 
 /// Once the bank has had its turn, a line that calls itself a reversal needs only the same party.
 pub fn any(pool: &mut Pool) {
-    cancel(pool, |original, reversal| {
+    cancel(pool, &amounts_booked_both_ways(pool), |original, reversal| {
         let same_party = original.named.shared_with(&reversal.named).is_some();
         let same_words = original.named == reversal.named && original.stem == reversal.stem;
         same_document(original, reversal) || reversal.nature == Nature::Return && (same_party || same_words)
@@ -33,12 +37,15 @@ fn same_document(original: &Line, reversal: &Line) -> bool {
     original.own_reference().is_some_and(cites) && !parties_differ
 }
 
-fn cancel(pool: &mut Pool, reverses: impl Fn(&Line, &Line) -> bool) {
-    // Most lines have no opposite at all, which the rarer sign shows quickly.
-    let paid: FxHashSet<_> =
-        pool.open().filter(|(_, it)| !it.is_bank() && it.amount.is_negative()).map(|(_, it)| -it.amount).collect();
-    for group in pool
-        .groups(|line| Some(line.amount.abs()).filter(|it| !line.is_bank() && paid.contains(it)).map(|it| it.minor()))
+fn amounts_booked_both_ways(pool: &Pool) -> FxHashSet<i128> {
+    let amounts = pool.open().filter(|(_, line)| !line.is_bank()).map(|(_, line)| line.amount.minor());
+    let paid: FxHashSet<i128> = amounts.clone().filter(|amount| *amount < 0).collect();
+    amounts.filter(|amount| *amount > 0 && paid.contains(&-amount)).collect()
+}
+
+fn cancel(pool: &mut Pool, amounts: &FxHashSet<i128>, reverses: impl Fn(&Line, &Line) -> bool) {
+    for group in
+        pool.groups(|line| Some(line.amount.minor().abs()).filter(|it| !line.is_bank() && amounts.contains(it)))
     {
         let mut earlier: [Vec<At>; 2] = Default::default();
         for at in group {
