@@ -158,11 +158,15 @@ fn an_approved_entry_that_someone_keyed_by_hand_is_not_exported() {
     assert_eq!((difference(&folder, "2026-02").as_str(), exported(&folder, "out.csv")), ("0.00", 0));
 
     folder.write("ledger/sent.csv", folder.read("sent.csv"));
-    assert!(
-        outline(&folder.close("2026-02"))
-            .iter()
-            .any(|line| line.starts_with("duplicate_entry review") || line.starts_with("outstanding_payment"))
-    );
+    assert!(outline(&folder.close("2026-02")).iter().any(|line| line == "duplicate_entry review L9"));
+}
+
+#[test]
+fn a_correction_in_a_month_not_yet_closed_also_stops_the_export() {
+    let folder = books(FEE, "");
+    folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
+    folder.write("ledger/february.csv", ledger("L9 | 02-03 | -25.00 | | | Wire fee | 690"));
+    assert_eq!(exported(&folder, "out.csv"), 0);
 }
 
 #[test]

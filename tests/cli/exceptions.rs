@@ -152,3 +152,42 @@ L4,J2,2026-01-06,400,,1080.00,Ash Mill,,
     folder.text("export . --out ledger/fee.csv");
     assert_eq!(folder.close("2026-01")["statements"][0]["ledger_balance"], "90990.00");
 }
+
+#[test]
+fn an_unrelated_line_of_the_same_amount_corrects_nothing() {
+    let bank = "B1 | 01-06 | -500.00 | ACH DEBIT SHADY HOLDINGS
+                B2 | 01-07 | -25.00 | SERVICE CHARGE
+                B3 | 01-08 | -1100.00 | CHECK 4130
+                B4 | 02-27 | 1.00 | INTEREST";
+    let ledger = "L1 | 01-05 | -1000.00 | Quarry Lane | 4130
+                  L2 | 02-27 | -500.00 | | | Rent for Oakfield
+                  L3 | 02-10 | -25.00 | | | Staff parking
+                  L4 | 02-20 | -100.00 | Quarry Lane | 4188";
+    let result = books(bank, ledger).close("2026-02");
+    assert_eq!(result["matches"], serde_json::json!([]));
+    assert!(["B1", "B2", "B3"].iter().all(|line| item_of(&result, line)["status"] == "review"));
+}
+
+#[test]
+fn a_tax_return_is_not_a_bounce() {
+    let bank = "B1 | 01-06 | 640.00 | DEPOSIT\nB2 | 01-07 | -640.00 | REVENUE TAX RETURN PAYMENT";
+    assert_eq!(january(bank, ""), ["unidentified_payment review B2", "unidentified_receipt review B1"]);
+}
+
+#[test]
+fn an_entry_that_was_imported_twice_is_one_duplicate() {
+    let folder = books("B1 | 01-06 | -25.00 | WIRE FEE", "");
+    folder.close("2026-01");
+    folder.text("approve . --all --as Ada");
+    let marker = folder.json("export . --out sent.csv")["entries"][0].as_str().unwrap().to_owned();
+    let twice = format!("L1 | 01-31 | -25.00 | | {marker} | | 690\nL2 | 01-31 | -25.00 | | {marker} | | 690");
+    folder.write("ledger/year.csv", crate::small_books::ledger(&twice));
+    assert_eq!(outline(&folder.close("2026-01")), ["B1 = L1", "bank_fee resolved B1", "duplicate_entry review L2"]);
+}
+
+#[test]
+fn without_a_month_nothing_is_stale_that_the_statement_does_not_reach() {
+    let folder = books("B1 | 01-15 | 5.00 | DEPOSIT", "L1 | 01-15 | 5.00\nL2 | 01-19 | 70.00 | Ash Mill");
+    let result = folder.json("reconcile bank/main.csv ledger/year.csv --account 110");
+    assert_eq!(outline(&result), ["B1 = L1", "deposit_in_transit reconciling L2"]);
+}

@@ -172,3 +172,14 @@ fn a_corrected_export_saved_beside_the_first_is_the_later_one() {
         assert_eq!(outline(&folder.close("2026-01")), ["B1 = L1"], "{name}");
     }
 }
+
+#[test]
+fn two_statements_that_disagree_are_not_added_up() {
+    let folder = books(BANK, LEDGER);
+    folder.write("bank/main2.csv", statement(OPENING.into(), &BANK.replace("300.00", "30.00")));
+    let result = folder.close("2026-01");
+    assert_eq!(result["statements"][0]["bank_balance"], "90025.50");
+    assert!(
+        items(&result, "kind", "statements_disagree")[0]["explanation"].as_str().unwrap().contains("bank/main.csv")
+    );
+}

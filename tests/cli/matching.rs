@@ -160,3 +160,30 @@ fn anyone_may_pay_an_invoice_but_a_payment_must_reach_its_payee() {
     let ledger = "L1 | 01-27 | 90.00 | Ash Mill | INV-2026-31\nL2 | 01-27 | -70.00 | Birch Yard | P-17";
     assert_eq!(january(bank, ledger), ["B1 = L1", "possible_match review B2 L2"]);
 }
+
+#[test]
+fn a_name_that_only_begins_alike_is_a_question() {
+    for (banked, booked) in [
+        ("AMERICAN EXPRESS", "American Airlines"),
+        ("CITY OF BOSTON", "City of Austin"),
+        ("TORHAL SYSTEMS", "Torhalsta Systems"),
+    ] {
+        let outline =
+            january(&format!("B1 | 01-29 | -80.00 | ACH DEBIT {banked}"), &format!("L1 | 01-28 | -80.00 | {booked}"));
+        assert_eq!(outline, ["possible_match review B1 L1"], "{banked}");
+    }
+}
+
+#[test]
+fn an_unfamiliar_name_does_not_take_other_customers_batch() {
+    let ledger = "L1 | 01-29 | 100.10 | Ash Mill | | Receipt\nL2 | 01-29 | 200.20 | Birch Yard | | Receipt";
+    assert_eq!(january("B1 | 01-30 | 300.30 | CHAPS INWARD CASTLEWELL", ledger), ["possible_match review B1 L1 L2"]);
+    assert_eq!(january("B1 | 01-30 | 300.30 | DEPOSIT HIGH STREET", ledger), ["B1 = L1 L2"]);
+}
+
+#[test]
+fn a_name_is_found_anywhere_in_a_memo() {
+    let bank = "B1 | 01-06 | -80.00 | ACH DEBIT ELMMORE LOGISTICS\nB2 | 01-07 | 9.00 | CREDIT THEOAKWICKFOODS";
+    let ledger = "L1 | 01-29 | -80.00 | | | Collected overnight Elmmore Logistics Ltd\nL2 | 01-07 | 9.00 | The Oakwick Foods Company";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2"]);
+}

@@ -32,6 +32,9 @@ impl Company {
             (is_due && !listed.contains(&item) && approval.subject.period < latest).then_some(approval.subject.period)
         });
         let (earlier, mut due): (BTreeSet<Period>, _) = (unbooked.collect(), close.due());
+        let at_the_bank = close.items.iter().filter(|item| item.is_accepted() && item.finding.bank.is_some());
+        let corrected = engine::bank::corrected_later(close.context, at_the_bank.map(|item| item.finding.id).collect());
+        due.retain(|due| due.marker.undoes || !corrected.contains(&due.marker.item));
         for period in earlier {
             let close = self.result(period)?;
             let monthly =

@@ -116,7 +116,7 @@ impl Analysis {
 pub fn analyse(context: Context) -> Analysis {
     let ledger = || (coding::run(context), journal::review(context), trial_balance::check(context));
     let (((bank, mut at_bank), payables), ((codings, coding), journal, trial_balance)) =
-        rayon::join(|| rayon::join(|| bank::reconcile(context), || payables::review(context)), ledger);
+        rayon::join(|| rayon::join(|| bank::reconcile(context, false), || payables::review(context)), ledger);
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
     let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
     Analysis { payables, codings, ..Analysis::new(context, outcome, bank) }
@@ -124,7 +124,7 @@ pub fn analyse(context: Context) -> Analysis {
 
 /// The bank reconciliation alone, listing the matches of every month.
 pub fn analyse_bank(context: Context) -> Analysis {
-    let (bank, outcome) = bank::reconcile(context);
+    let (bank, outcome) = bank::reconcile(context, true);
     Analysis::new(context, outcome, bank::Reconciliation { earlier_matches: 0, ..bank })
 }
 

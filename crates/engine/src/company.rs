@@ -50,6 +50,8 @@ pub struct CashAccount {
     pub closes: Option<Date>,
     /// Every balance that the bank states, in order.
     pub balances: Vec<StatedBalance>,
+    /// Lines that one statement has and a newer one of the same days does not. They do not count.
+    pub disputed: Vec<BankLine>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -53,7 +53,7 @@ pub fn of_account(pool: &Pool, place: u32, opening: &Opening, findings: &mut Vec
     let (code, currency) = (&account.code, account.currency);
     let lines = &books.bank[account.lines.clone()];
     let lines = &lines[..lines.partition_point(|line| line.date <= end)];
-    findings.extend(breaks(books, account, end));
+    findings.extend(breaks(books, account, end).chain(disputes(books, account, end)));
 
     // The last balance by the month's end, else the first after it, carried over the lines in between.
     let stated =
@@ -134,6 +134,20 @@ fn breaks<'a>(books: &'a Books, account: &'a CashAccount, end: Date) -> impl Ite
         let next = before.after.min(lines.len().checked_sub(1)?);
         finding.supporting.push(Record::Bank((account.lines.start + next) as u32));
         Some(with_gap(finding, &account.code, gap))
+    })
+}
+
+/// Two exports of the same days that disagree. Nothing says for sure which is the corrected one.
+fn disputes<'a>(books: &'a Books, account: &'a CashAccount, end: Date) -> impl Iterator<Item = Finding> + 'a {
+    account.disputed.chunk_by(|a, b| a.origin.file == b.origin.file).filter(move |lines| lines[0].date <= end).map(|lines| {
+        let (first, file) = (&lines[0], &books.files[lines[0].origin.file as usize].0);
+        let explanation = format!(
+            "Another statement of {} covers the same days as {file} and lacks {} of its lines, which were left out. The first is line {}: {}, {}, \"{}\".",
+            books.account_title(&account.code), lines.len(), first.origin.line, first.date, first.amount, first.description,
+        );
+        let remedy = format!("Remove the statement that is wrong, or approve this if it is {file}.");
+        let subject = format!("dispute {} {} {}", account.code, first.date, first.amount.plain());
+        incomplete("statements_disagree", subject, first.date, total(account.currency, lines), explanation, &remedy)
     })
 }
 

@@ -4,9 +4,13 @@ use super::likeness::{Grade, best_grade};
 use super::line::{Line, Nature};
 use super::parties::{Named, PartyId};
 use super::pool::Pool;
+use super::text::Class;
 
 /// Cheque numbers this close to one that the bank has paid are taken to be from the same book.
 const CHEQUE_BOOK: u64 = 500;
+
+/// How far into a memo a name may begin.
+const MEMO_WORDS: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
@@ -82,15 +86,15 @@ impl Pool<'_> {
             return Fit::Named;
         }
         if self.is_banks_own(bank) {
-            return match (bank.nature == ledger.nature, self.is_certain(&ledger.named)) {
-                (true, false) => Fit::Named,
-                (false, false) => Fit::Silent,
-                (_, true) if self.names_a_bank(ledger) || self.nature_by_account(ledger) == Some(bank.nature) => {
-                    Fit::Named
-                }
-                (true, true) => Fit::Likely,
-                (false, true) => Fit::Contradicted,
-            };
+            return self.fit_of_charge(bank, ledger);
+        }
+        let memo_names_it = || self.memo_grade(bank, ledger) >= Some(Grade::Abbreviated);
+        if bank.stem != 0
+            && ledger.stem != 0
+            && self.books.ledger[ledger.row as usize].party.is_empty()
+            && memo_names_it()
+        {
+            return Fit::Named;
         }
         let bank_is_certain = self.names_somebody(bank);
         match (&bank.named, &ledger.named) {
@@ -98,12 +102,15 @@ impl Pool<'_> {
             (_, Named::Several) if bank_is_certain => Fit::Contradicted,
             (_, Named::Several) if self.may_name_somebody(bank) && ledger.has_own_reference => Fit::Likely,
             (_, Named::Several) if self.may_name_somebody(bank) => Fit::Contradicted,
-            (_, Named::Several) => Fit::Silent,
+            (_, Named::Several) if bank.says_batch || ledger.has_own_reference => Fit::Silent,
+            (_, Named::Several) => Fit::Likely,
+            // Cheques are paid in without their drawers' names, so the words are a branch's or the bank's.
+            _ if bank.says_batch && ledger.says_batch && !self.may_name_somebody(bank) => Fit::Silent,
             (Named::Several, named) if self.is_certain(named) => Fit::Likely,
             (Named::Several, _) => Fit::Silent,
             _ if self.are_plainly_different(&bank.named, &ledger.named) => Fit::Contradicted,
             _ => {
-                let words = bank.words(self.books);
+                let words = bank.words(self.books).with_usual(&self.usual_words);
                 let names = ledger.named.parties().iter().map(|party| &self.directory.party(*party).words);
                 let grade = names.filter_map(|name| best_grade(&words, name)).max();
                 match (grade, self.is_certain(&bank.named), self.is_certain(&ledger.named)) {
@@ -117,6 +124,36 @@ impl Pool<'_> {
                 }
             }
         }
+    }
+
+    /// For a bank line that is a charge or interest.
+    fn fit_of_charge(&self, bank: &Line, ledger: &Line) -> Fit {
+        let by_account = self.nature_by_account(ledger);
+        let accounts_tell = self.books.settings.accounts.bank_fees.is_some() && self.other_account(ledger).is_some();
+        let says_so = bank.nature == ledger.nature;
+        match self.is_certain(&ledger.named) {
+            _ if by_account == Some(bank.nature)
+                || says_so && ledger.stem == bank.stem && ledger.named == Named::Nobody =>
+            {
+                Fit::Named
+            }
+            true if self.names_a_bank(ledger) => Fit::Named,
+            true if !says_so => Fit::Contradicted,
+            false if says_so && !accounts_tell => Fit::Named,
+            false if ledger.named == Named::Nobody && !accounts_tell => Fit::Silent,
+            _ => Fit::Likely,
+        }
+    }
+
+    /// How well the bank spells a name that stands somewhere in a memo: `DD taken by Elm Logistics`.
+    fn memo_grade(&self, bank: &Line, ledger: &Line) -> Option<Grade> {
+        let (text, memo) = (bank.words(self.books).with_usual(&self.usual_words), ledger.words(self.books));
+        let is_name = |at: usize| memo.class(at) == Class::Name;
+        let starts = (0..memo.len().min(MEMO_WORDS)).filter(|at| is_name(*at) && !self.directory.is_trade(&memo, *at));
+        let names = starts.map(|start| (start, memo.only(|at| at >= start && is_name(at))));
+        // The last word alone is a name only if no other leads up to it.
+        let whole = names.filter(|(start, name)| name.len() > 1 || (0..*start).rev().take(2).all(|at| !is_name(at)));
+        whole.filter_map(|(_, name)| best_grade(&text, &name)).max()
     }
 
     /// Two known names that do not even begin alike, which spares spelling them out.

@@ -28,6 +28,12 @@ pub fn is_consonant(letter: &u8) -> bool {
     !matches!(letter, b'A' | b'E' | b'I' | b'O' | b'U')
 }
 
+/// Whether the letters of `word` stand in `name` in their order.
+pub fn is_spelled_from(word: &[u8], name: &[u8]) -> bool {
+    let mut rest = name.iter();
+    word.iter().all(|letter| rest.any(|it| it == letter))
+}
+
 /// A place in a name: a word and a letter in it.
 #[derive(Clone, Copy, Default)]
 struct Cursor {
@@ -36,6 +42,8 @@ struct Cursor {
     /// Consonants passed over in the first word, and in all.
     skipped_first: u16,
     skipped: u16,
+    /// The first word kept its last consonant, as `NATL` does. `TORHAL` may be a name of its own beside Torhalsta.
+    first_contracted: bool,
 }
 
 impl Cursor {
@@ -59,6 +67,7 @@ impl Cursor {
             }
             (_, Some(at)) => {
                 self.skip(rest);
+                self.first_contracted |= self.word == 0 && !rest.iter().any(is_consonant);
                 (self.word, self.letter) = (self.word + 1, at + 1);
             }
             // Ü written as UE.
@@ -84,7 +93,8 @@ pub fn likeness(text: &Words, start: usize, name: &Words) -> Option<(Likeness, u
             word.iter().enumerate().try_fold(cursor, |cursor, (at, letter)| cursor.advance(name, *letter, at == 0))
         };
         let without_form = || LEGAL_ENDINGS.iter().find_map(|form| spell(word.strip_suffix(form.as_bytes())?));
-        match spell(word).or_else(without_form) {
+        let without_article = || spell(word.strip_prefix(b"THE").filter(|_| end == start)?);
+        match spell(word).or_else(without_form).or_else(without_article) {
             // A bank's own word can be found inside a long name by chance.
             Some(next) if end == start || text.class(end) == Class::Name || next.skipped == cursor.skipped => {
                 (cursor, letters) = (next, letters + word.len() as u16);
@@ -94,7 +104,9 @@ pub fn likeness(text: &Words, start: usize, name: &Words) -> Option<(Likeness, u
         }
         end += 1;
     }
-    let grade = grade(name, cursor, letters)?;
+    // `AMERICAN EXPRESS` begins like American Airlines, and then says something else.
+    let goes_astray = cursor.word + 1 < name.len() && end < text.len() && text.class(end) == Class::Name;
+    let grade = grade(name, cursor, letters)?.min(if goes_astray { Grade::Faint } else { Grade::Whole });
     let unspoken = name.letters_from(cursor.word)[cursor.letter..].iter().filter(|it| is_consonant(it)).count();
     Some((Likeness { grade, letters, complete: -((cursor.skipped as usize + unspoken) as i16) }, end - start))
 }
@@ -118,7 +130,10 @@ fn grade(name: &Words, cursor: Cursor, letters: u16) -> Option<Grade> {
         (0, _) if cursor.skipped == 0 && letters >= 5 => Grade::Faint,
         (0, _) => return None,
         _ if first_whole && letters >= 4 => Grade::Whole,
-        _ if letters >= 6 && (first_consonants - cursor.skipped_first) * 5 >= first_consonants * 2 => {
+        _ if letters >= 6
+            && cursor.first_contracted
+            && (first_consonants - cursor.skipped_first) * 5 >= first_consonants * 2 =>
+        {
             Grade::Abbreviated
         }
         _ if cursor.word + 1 == name.len() => Grade::Faint,
@@ -184,6 +199,8 @@ mod tests {
     #[test]
     fn a_shared_trade_is_not_a_likeness() {
         assert_eq!(grade("ACH DEBIT LARKSPUR LOGISTICS", "Harbourview Logistics"), None);
+        assert_eq!(grade("AMERICAN EXPRESS", "American Airlines"), Some(Grade::Faint));
+        assert_eq!(grade("CITY OF BOSTON", "City of Austin"), Some(Grade::Faint));
         assert_eq!(grade("DEPOSIT", "Deepwater Positioning"), None);
     }
 }

@@ -2,6 +2,7 @@
 
 use books::event::Side;
 use books::{Date, Money, day_number};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::parties::Named;
@@ -29,9 +30,10 @@ impl Nature {
             (Class::Cheque, Self::Cheque),
         ];
         let said = wording.into_iter().find(|(class, _)| words.has(*class)).map(|(_, nature)| nature);
+        let said = said.filter(|nature| *nature != Self::Return || !words.says(&["TAX", "VAT", "GST"]));
         let is_brief = words.len() <= 3 && !words.has(Class::Name);
         said.unwrap_or(match money_in {
-            true if is_brief && words.iter().any(|(word, _)| word == b"INT") => Self::Interest,
+            true if is_brief && words.says(&["INT", "DIVIDEND"]) => Self::Interest,
             false if is_brief && words.has(Class::Upkeep) => Self::Fee,
             _ => Self::Ordinary,
         })
@@ -67,13 +69,15 @@ pub struct Line {
     pub wording: u64,
     /// What the lines of one batch have in common.
     pub kind: u64,
+    /// Its words say that it may stand for several lines.
+    pub says_batch: bool,
     /// Booked before the first statement.
     pub early: bool,
 }
 
 impl Line {
     /// The line, not yet knowing whom it names, and its words.
-    pub fn new(books: &Books, record: Record, account: u32, amount: Money) -> (Self, Words) {
+    pub fn new(books: &Books, usual: &FxHashSet<u64>, record: Record, account: u32, amount: Money) -> (Self, Words) {
         let (side, row, date, reference) = match record {
             Record::Bank(row) => (Side::Bank, row, books.bank[row as usize].date, &books.bank[row as usize].reference),
             Record::Ledger(row) => {
@@ -81,7 +85,7 @@ impl Line {
             }
             _ => unreachable!("only bank and ledger lines are matched"),
         };
-        let mut words = words_of(books, side, row);
+        let mut words = words_of(books, side, row).with_usual(usual);
         let mut references = Words::of(reference).references;
         references.dedup_by_key(|it| it.core);
         let own = references.len();
@@ -121,6 +125,7 @@ impl Line {
             stem: words.unknown().fold(0, |so_far, word| hash((so_far, word))),
             wording,
             kind,
+            says_batch: words.has(Class::Batch) || words.has(Class::Cheque) && amount.is_positive(),
             early: false,
         };
         (line, words)
@@ -152,7 +157,7 @@ impl Line {
 }
 
 /// All that a bank line says, or a ledger line's memo.
-fn words_of(books: &Books, side: Side, row: u32) -> Words {
+pub fn words_of(books: &Books, side: Side, row: u32) -> Words {
     match side {
         Side::Ledger => Words::of(&books.ledger[row as usize].memo),
         Side::Bank => {

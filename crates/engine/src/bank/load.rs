@@ -2,15 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use books::event::Side;
 use books::{Money, Period, day_number};
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::line::Line;
+use super::likeness::is_spelled_from;
+use super::line::{Line, words_of};
 use super::opening::Opening;
-use super::parties::Named;
+use super::parties::{Named, PartyId};
 use super::pool::{At, FAR, Pool, State};
 use super::text::{Words, hash};
 use crate::Record;
+
+/// About how many of a month's lines are read to learn the bank's words.
+const WORDING_SAMPLE: usize = 4000;
 
 /// A cash line: its record, its account's place and its amount in the account's currency.
 pub type CashRow = (Record, u32, Money);
@@ -52,8 +58,9 @@ impl Pool<'_> {
             (day_number(date), matches!(record, Record::Bank(_)), id.len() as u8, tail, hash(id) as u32)
         });
         self.add_names(&rows);
+        self.learn_usual_words(&rows);
         let lines = rows.into_par_iter().map(|(record, account, amount)| {
-            let (mut line, words) = Line::new(books, record, account, amount);
+            let (mut line, words) = Line::new(books, &self.usual_words, record, account, amount);
             line.early = !line.is_bank() && line.date < openings[account as usize].start;
             line.named = match record {
                 Record::Ledger(row) if !books.ledger[row as usize].party.is_empty() => {
@@ -78,6 +85,23 @@ impl Pool<'_> {
         self.naming_wordings.extend(naming);
         self.cheques_paid.extend(lines.iter().filter(|line| line.is_bank()).filter_map(|line| line.number));
         if first == 0 { self.lines = lines } else { self.lines.extend(lines) }
+    }
+
+    /// A word that stands beside several parties' names, and is part of none, is the bank's own.
+    fn learn_usual_words(&mut self, rows: &[CashRow]) {
+        let bank =
+            rows.iter().filter_map(|(record, ..)| if let Record::Bank(row) = record { Some(*row) } else { None });
+        let mut beside: FxHashMap<u64, FxHashSet<PartyId>> = FxHashMap::default();
+        for row in bank.step_by(rows.len() / WORDING_SAMPLE + 1) {
+            let words = words_of(self.books, Side::Bank, row);
+            let named = self.directory.resolve(&words);
+            let Some(&party) = named.parties().first().filter(|_| self.is_certain(&named)) else { continue };
+            let name = &self.directory.party(party).title.to_uppercase();
+            for word in words.unknown().filter(|word| !is_spelled_from(word, name.as_bytes())) {
+                beside.entry(hash(word)).or_default().insert(party);
+            }
+        }
+        self.usual_words.extend(beside.into_iter().filter(|(_, parties)| parties.len() >= 3).map(|(word, _)| word));
     }
 
     /// Parties first, and then the memos of lines without one, which may be all that a cash book has.

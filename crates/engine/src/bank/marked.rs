@@ -42,14 +42,17 @@ impl Marked {
     pub fn settle(&mut self, pool: &mut Pool, exceptions: &mut Vec<Exception>) -> Vec<Exception> {
         let settles = |exception: &mut Exception| {
             let Some(booked) = self.by_item.get(&exception.id) else { return false };
-            let (own, elsewhere): (Group, Group) = booked
-                .iter()
-                .copied()
-                .partition(|at| exception.lines.iter().any(|its| pool.line(*its).account == pool.line(*at).account));
-            let mut lines = [exception.lines.as_slice(), &own].concat();
-            if !pool.gaps(&lines).iter().all(|(_, gap)| gap.is_zero()) {
-                return false;
-            }
+            // An entry that was imported twice has a line too many, which is left to be named a duplicate.
+            let first_in = |account| booked.iter().copied().find(|at| pool.line(*at).account == account);
+            let accounts: FxHashSet<_> = exception.lines.iter().map(|at| pool.line(*at).account).collect();
+            let all = booked.iter().copied().filter(|at| accounts.contains(&pool.line(*at).account)).collect();
+            let ways: [Group; 2] = [all, accounts.iter().filter_map(|account| first_in(*account)).collect()];
+            let closes = |own: &&Group| {
+                pool.gaps(&[exception.lines.as_slice(), own].concat()).iter().all(|(_, gap)| gap.is_zero())
+            };
+            let Some(own) = ways.iter().find(closes) else { return false };
+            let elsewhere = booked.iter().copied().filter(|at| !own.contains(at)).collect();
+            let mut lines = [exception.lines.as_slice(), own].concat();
             lines.sort_by_key(|at| pool.line(*at).account);
             let by_account = lines.chunk_by(|a, b| pool.line(*a).account == pool.line(*b).account);
             by_account

@@ -20,7 +20,7 @@ mod subset;
 mod text;
 
 use books::event::Side;
-use books::{Part, Period, Text};
+use books::{ItemId, Part, Period, Text};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -55,12 +55,14 @@ impl Reconciliation {
     }
 }
 
-pub fn reconcile(context: Context) -> (Reconciliation, Outcome) {
+/// With `ends_with_statement`, items age to their statement's last day instead of the month's.
+pub fn reconcile(context: Context, ends_with_statement: bool) -> (Reconciliation, Outcome) {
     let (mut reconciliation, mut gaps) = (Reconciliation::default(), Vec::new());
     let matching = Outcome::of(&CONTROL, context.books, || {
         let openings: Vec<_> =
             context.books.cash_accounts.par_iter().map(|it| Opening::of(context.books, it)).collect();
         let mut chain = Chain::new(context, &openings);
+        chain.pool.ends_with_statement = ends_with_statement;
         let mut months = load::by_month(&chain.pool, &openings, context.period);
         let first = months.keys().next().copied().unwrap_or(context.period);
         first
@@ -80,6 +82,20 @@ pub fn reconcile(context: Context) -> (Reconciliation, Outcome) {
         Ok(chain.findings())
     });
     (reconciliation, [matching, Outcome::of(&COMPLETENESS, context.books, || Ok(gaps))].into_iter().collect())
+}
+
+/// How many months on a correction is looked for before an entry is exported.
+const MONTHS_AHEAD: i32 = 12;
+
+/// Those of `items` that the rows dated after the month have already put right.
+pub fn corrected_later(context: Context, mut items: FxHashSet<ItemId>) -> FxHashSet<ItemId> {
+    let Context { books, period, .. } = context;
+    let cash = books.ledger.iter().filter(|line| books.cash_accounts.iter().any(|it| it.code == line.account));
+    let later = cash.filter(|line| line.date > period.last_day()).map(|line| Period::of(line.date)).max();
+    let Some(later) = later.filter(|_| !items.is_empty()) else { return FxHashSet::default() };
+    let (_, outcome) = reconcile(Context { period: later.min(period.plus(MONTHS_AHEAD)), ..context }, false);
+    outcome.findings.iter().filter(|finding| finding.bank.is_some()).for_each(|open| _ = items.remove(&open.id));
+    items
 }
 
 struct Chain<'a> {
@@ -121,7 +137,9 @@ impl<'a> Chain<'a> {
         self.match_and_name(&earlier);
         self.settled = self.marked.settle(&mut self.pool, &mut self.open);
         for round in 1.. {
-            if !self.marked.release(&mut self.pool, &self.open, round < MOST_ROUNDS) {
+            // An entry that has met its item shows which hand-keyed lines repeat it, so they are named again first.
+            let names_again = round == 1 && !self.settled.is_empty();
+            if !names_again && !self.marked.release(&mut self.pool, &self.open, round <= MOST_ROUNDS) {
                 break;
             }
             self.reopen();

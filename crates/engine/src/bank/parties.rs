@@ -87,6 +87,9 @@ impl Directory {
             // Digits set `Store 12` apart from `Store 13`.
             let numbers: SmallVec<[u64; 2]> = words.references.iter().map(|reference| reference.core).collect();
             let id = (name.len() > 0 || !numbers.is_empty()).then(|| self.add(title.clone(), name, &numbers, true));
+            if let Some(id) = id.filter(|_| words.len() > 1 && words.word(0) == b"THE") {
+                self.index.push((skeleton(words.letters_from(0)), id)); // a bank may run the article into the name
+            }
             self.by_title.insert(title.clone(), id);
         }
     }
@@ -127,7 +130,7 @@ impl Directory {
         (1..text.len()).filter(after_a_name).any(|at| text.class(at) == Class::Legal || self.is_trade(text, at))
     }
 
-    fn is_trade(&self, text: &Words, at: usize) -> bool {
+    pub fn is_trade(&self, text: &Words, at: usize) -> bool {
         at < text.len() && text.class(at) == Class::Name && self.trades.get(&skeleton(text.word(at))) > Some(&1)
     }
 
@@ -174,7 +177,7 @@ impl Directory {
                 Grade::Faint => false,
                 Grade::FirstWord => {
                     let alone = self.first_words[&hash(name.word(0))] == 1 || fit.letters >= 8;
-                    alone && text.class(start) == Class::Name && !self.is_trade(text, start + words)
+                    alone && text.class(start) == Class::Name
                 }
                 Grade::Abbreviated | Grade::Whole => true,
             };

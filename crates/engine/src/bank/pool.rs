@@ -59,10 +59,14 @@ pub struct Pool<'a> {
     pub learned: FxHashMap<u64, Named>,
     /// Each bank and ledger row that a person parted, with the numbers of those partings.
     pub declined: FxHashMap<Record, SmallVec<[u32; 2]>>,
+    /// Hashes of words that have proved to be this bank's own.
+    pub usual_words: FxHashSet<u64>,
     /// The bank's wordings that have been seen around a known party's name.
     pub naming_wordings: FxHashSet<u64>,
     pub cheques_paid: BTreeSet<u64>,
     pub ledger_has_parties: bool,
+    /// Nobody named a month, so items age to their statement's last day.
+    pub ends_with_statement: bool,
     /// Whether lines from before each account's first statement take part.
     pub admits_early: Vec<bool>,
     /// Ledger lines from before their account's first statement.
@@ -89,9 +93,11 @@ impl<'a> Pool<'a> {
             matches: Vec::new(),
             learned: FxHashMap::default(),
             declined: FxHashMap::default(),
+            usual_words: FxHashSet::default(),
             naming_wordings: FxHashSet::default(),
             cheques_paid: BTreeSet::new(),
             ledger_has_parties: false,
+            ends_with_statement: false,
             admits_early: vec![false; books.cash_accounts.len()],
             early: Vec::new(),
             opening_explained: books.cash_accounts.iter().map(|account| Money::zero(account.currency)).collect(),

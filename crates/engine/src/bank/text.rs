@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::LazyLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -22,6 +22,7 @@ pub enum Class {
     Interest,
     Return,
     Transfer,
+    Batch,
     Plain,
 }
 
@@ -53,6 +54,7 @@ static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
             "[interest]" => class = Class::Interest,
             "[return]" => class = Class::Return,
             "[transfer]" => class = Class::Transfer,
+            "[batch]" => class = Class::Batch,
             "[plain]" => class = Class::Plain,
             _ if word.starts_with('*') => vocabulary.endings.push((&word.as_bytes()[1..], class)),
             _ => _ = vocabulary.words.insert(word.as_bytes(), class),
@@ -191,6 +193,20 @@ impl Words {
             self.references.extend(reference(&plain[start..run_end(plain, end + 1)]));
         }
         end
+    }
+
+    /// Takes the words whose hashes are in `usual` for the bank's own.
+    pub fn with_usual(mut self, usual: &FxHashSet<u64>) -> Self {
+        for at in (0..self.len()).filter(|_| !usual.is_empty()) {
+            if self.class(at) == Class::Name && usual.contains(&hash(self.word(at))) {
+                self.words[at].1 = Class::Plain;
+            }
+        }
+        self
+    }
+
+    pub fn says(&self, wanted: &[&str]) -> bool {
+        self.iter().any(|(word, _)| wanted.iter().any(|it| it.as_bytes() == word))
     }
 
     pub fn len(&self) -> usize {

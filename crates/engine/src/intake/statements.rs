@@ -33,7 +33,8 @@ pub(super) fn gather(
         }
         let opens = statements.iter().min_by_key(|statement| span(statement)).and_then(|first| first.opening?.date);
         let closes = statements.iter().filter_map(|statement| Some(span(statement)?.1)).max();
-        let Run { lines, balances } = statements.into_iter().map(Run::of).reduce(Run::join).unwrap_or_default();
+        let Run { lines, balances, disputed } =
+            statements.into_iter().map(Run::of).reduce(Run::join).unwrap_or_default();
         let first = books.bank.len();
         if first == 0 {
             books.bank = lines;
@@ -41,7 +42,15 @@ pub(super) fn gather(
             books.bank.extend(lines);
         }
         let lines = first..books.bank.len();
-        books.cash_accounts.push(CashAccount { code: code.clone(), currency, lines, opens, closes, balances });
+        books.cash_accounts.push(CashAccount {
+            code: code.clone(),
+            currency,
+            lines,
+            opens,
+            closes,
+            balances,
+            disputed,
+        });
     }
 }
 
@@ -56,6 +65,7 @@ struct Run {
     /// By date.
     lines: Vec<BankLine>,
     balances: Vec<StatedBalance>,
+    disputed: Vec<BankLine>,
 }
 
 impl Run {
@@ -88,7 +98,7 @@ impl Run {
         }
         lines.sort_by_key(|line| line.date);
         balances.extend(closing.map(|it| StatedBalance { after: lines.len(), date: last, amount: it.amount, origin }));
-        Self { lines, balances }
+        Self { lines, balances, disputed: Vec::new() }
     }
 
     /// Adds a statement that ends no earlier than this run. Where the two overlap, the newer one's order and balances
@@ -98,14 +108,23 @@ impl Run {
         let shared = self.lines.partition_point(|line| line.date < from);
         if shared < self.lines.len() && !self.runs_on_into(&newer, shared) {
             let seam = shared > 0 && self.lines.last().is_some_and(|line| line.date == from);
-            let only_older = absorb(self.lines.split_off(shared), &mut newer.lines, seam);
-            // Lines that the newer statement lacks on its first day came before it; any others make a gap that shows.
-            self.lines.extend(only_older.iter().filter(|line| line.date == from).cloned());
+            let overlap = self.lines.len() - shared;
+            let opening = newer.balances.first().filter(|it| it.after == 0).map(|it| it.amount);
+            let before_overlap = self.balances.iter().rfind(|it| it.after == shared).map(|it| it.amount);
+            let starts_mid_day = opening.is_none() || opening != before_overlap;
+            let mut only_older = absorb(self.lines.split_off(shared), &mut newer.lines, seam);
+            let is_same_run = !newer.balances.is_empty() || only_older.len() * 2 <= overlap;
+            self.lines.extend(only_older.extract_if(.., |line| starts_mid_day && line.date == from));
             // An older statement's opening balance says nothing here if the newer one begins before it.
-            let begins_first = self.lines.len() > shared || newer.balances.first().is_none_or(|it| it.after > 0);
+            let begins_first = self.lines.len() > shared || opening.is_none();
             let holds = |it: &StatedBalance| it.date < from || it.date == from && begins_first;
             self.balances.retain(|balance| balance.after < shared || balance.after == shared && holds(balance));
-            newer.insert(only_older.into_iter().filter(|line| line.date > from).collect());
+            if is_same_run {
+                self.disputed.append(&mut only_older);
+            } else {
+                newer.lines.append(&mut only_older);
+                newer.lines.sort_by_key(|line| line.date);
+            }
         }
         let offset = self.lines.len();
         self.balances.extend(newer.balances.iter().map(|it| StatedBalance { after: it.after + offset, ..*it }));
@@ -129,15 +148,6 @@ impl Run {
         let older_ids: rustc_hash::FxHashSet<&Text> = self.lines.iter().map(|line| &line.id).collect();
         scheme(&tail[0].id) == scheme(&newer.lines[0].id)
             && !newer.lines.iter().any(|line| older_ids.contains(&line.id))
-    }
-
-    fn insert(&mut self, lines: Vec<BankLine>) {
-        for balance in &mut self.balances {
-            let last = balance.after.checked_sub(1).map_or(Date::MIN, |at| self.lines[at].date);
-            balance.after += lines.partition_point(|line| line.date < last);
-        }
-        self.lines.extend(lines);
-        self.lines.sort_by_key(|line| line.date);
     }
 }
 

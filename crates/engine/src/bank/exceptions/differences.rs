@@ -98,10 +98,7 @@ pub fn between(pool: &Pool, lines: &[At], proof: &str, is_sure: bool) -> Excepti
 fn is_net_payout(pool: &Pool, at: At, banked: Money, booked: Money) -> bool {
     let line = pool.line(at);
     let says_so = matches!(line.nature, Nature::Fee | Nature::Transfer)
-        || line
-            .words(pool.books)
-            .iter()
-            .any(|(word, _)| matches!(word, b"PAYOUT" | b"SETTLEMENT" | b"MERCHANT" | b"NET"));
+        || line.words(pool.books).says(&["PAYOUT", "SETTLEMENT", "MERCHANT", "NET"]);
     says_so && banked.is_positive() && banked < booked && (booked - banked).minor() * 10 <= booked.minor()
 }
 

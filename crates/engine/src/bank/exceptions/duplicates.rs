@@ -1,19 +1,23 @@
 //! Booked twice, banked once.
 
-use books::business_days_between;
 use books::event::Side;
+use books::{Money, business_days_between};
 use rustc_hash::FxHashMap;
 
 use super::{Claims, Exception, cite};
 use crate::Standing;
 use crate::bank::drafts::Offset;
+use crate::bank::evidence::{Shared, shared};
 use crate::bank::line::Line;
 use crate::bank::pool::{At, Pool};
+use crate::bank::rule::Rule;
 
 /// Two lines with one reference this close together are one payment, unless the reference recurs.
 const SAME_PAYMENT_DAYS: i32 = 14;
 /// Without any reference, they must be closer still.
 const SAME_BOOKING_DAYS: i32 = 3;
+/// How long after tieout's entry someone may still key the same correction.
+const CORRECTION_DAYS: i32 = 62;
 /// How many look-alikes one line is compared with.
 const MOST_TRIED: usize = 32;
 
@@ -27,6 +31,7 @@ pub fn find(claims: &mut Claims) {
             lines.push(at);
         }
     }
+    let drafted = drafted_lines(pool);
     let found = open.filter_map(|(at, line)| {
         let duplicate = |explanation, supporting| Exception {
             supporting,
@@ -38,6 +43,12 @@ pub fn find(claims: &mut Claims) {
         if pool.books.ledger[line.row as usize].marker().is_some() {
             let explanation = "came from tieout, but its item has changed or was also corrected by hand";
             return Some(duplicate(format!("{} {explanation}.", cite(pool, at)), Vec::new()));
+        }
+        let mut own = drafted.get(&(line.account, line.amount)).into_iter().flatten().take(MOST_TRIED);
+        if let Some(&own) = own.find(|own| is_keyed_again(pool, line, **own)) {
+            let explanation =
+                format!("{} makes the same correction as tieout's entry {}.", cite(pool, at), cite(pool, own));
+            return Some(duplicate(explanation, vec![own]));
         }
         let alike = &banked[&key(line)];
         let first = *alike
@@ -60,6 +71,28 @@ pub fn find(claims: &mut Claims) {
             claims.add(exception);
         }
     }
+}
+
+/// The lines of tieout's own entries that closed their items, by account and amount.
+fn drafted_lines(pool: &Pool) -> FxHashMap<(u32, Money), Vec<At>> {
+    let mut drafted: FxHashMap<_, Vec<At>> = FxHashMap::default();
+    let lines = pool.matches.iter().filter(|(_, rule)| *rule == Rule::OwnEntry).flat_map(|(lines, _)| lines);
+    for (at, line) in lines.map(|at| (*at, pool.line(*at))).filter(|(_, line)| !line.is_bank()) {
+        if pool.books.ledger[line.row as usize].marker().is_some() {
+            drafted.entry((line.account, line.amount)).or_default().push(at);
+        }
+    }
+    drafted
+}
+
+/// Whether `line` is the correction that tieout's line `own` had already made.
+fn is_keyed_again(pool: &Pool, line: &Line, own: At) -> bool {
+    let mut item =
+        [Side::Bank, Side::Ledger].into_iter().flat_map(|side| pool.partners(own, side)).map(|at| pool.line(at));
+    let same_account = pool.other_account(line) == pool.other_account(pool.line(own));
+    let has_no_party = pool.books.ledger[line.row as usize].party.is_empty() && !line.has_own_reference;
+    (line.day - pool.line(own).day).abs() <= CORRECTION_DAYS
+        && (same_account && has_no_party || item.any(|it| shared(it, line) >= Shared::Digits))
 }
 
 /// A second equal payment may simply be on its way, so weaker signs count only once it is overdue.

@@ -30,7 +30,7 @@ fn unbooked(pool: &Pool, at: At) -> Exception {
             (_, true) => ("bank_fee", "refunded a charge of", Role::BankFees),
             (_, false) => ("bank_fee", "charged", Role::BankFees),
         };
-        let explanation = format!("The bank {what} {amount} in {cited}, and the ledger does not have it yet.");
+        let explanation = format!("The bank {what} {amount} in {cited}, which had not been booked.");
         return Exception { offset: Offset::Role(role), ..Exception::new(pool, kind, &[at], explanation) };
     }
     let (kind, verb) =
@@ -55,6 +55,8 @@ fn unbooked(pool: &Pool, at: At) -> Exception {
 
 fn unbanked(pool: &Pool, unit: &Unit) -> Exception {
     let (policy, end, line) = (&pool.books.settings.policy, pool.period.last_day(), &unit.line);
+    let closes = pool.books.cash_accounts[line.account as usize].closes.filter(|_| pool.ends_with_statement);
+    let end = closes.map_or(end, |last| last.min(end));
     let (kind, age, limit, days) = match line.amount.is_positive() {
         true => (
             DEPOSIT_IN_TRANSIT,

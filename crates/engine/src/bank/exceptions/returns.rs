@@ -58,7 +58,7 @@ fn explain(pool: &Pool, at: At, equal: &[At]) -> Option<Exception> {
             cite(pool, unbooked),
             cite(pool, at)
         );
-        let is_proved = line.amount.is_negative() && (is_sure || is_worded && likely.len() == 1);
+        let is_proved = line.amount.is_negative() && (is_sure || is_worded && line.stem == 0 && likely.len() == 1);
         let standing = if is_proved { Standing::Proved } else { Standing::Drafted };
         let remedy = "No entry is needed. Check that the amount is still shown as owed.".into();
         return Some(Exception { standing, remedy, ..returned(&[unbooked, at], explanation) });

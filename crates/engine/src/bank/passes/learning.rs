@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::units::{self, Unit};
+use crate::bank::evidence::Fit;
 use crate::bank::line::Line;
 use crate::bank::parties::Named;
 use crate::bank::pool::{Pool, USUAL};
@@ -18,6 +19,8 @@ struct Seen {
     /// Tied to its counterpart by a person, or by a reference.
     confirmed: bool,
     referenced: usize,
+    /// It has stood for a batch of several parties' lines.
+    is_batch: bool,
 }
 
 /// Wording that always stands opposite one party is that party's name. Wording that stands opposite many, as
@@ -33,6 +36,9 @@ pub fn learn_wording(pool: &mut Pool) {
         let (first, last) = (pool.line(lines[0]), pool.line(lines[lines.len() - 1]));
         let Some(seen) = seen.get_mut(&if first.is_bank() { first } else { last }.stem) else { continue };
         let ledger = lines.iter().map(|at| pool.line(*at)).filter(|line| !line.is_bank());
+        seen.is_batch |= *rule == Rule::Batch
+            && ledger.clone().count() > 1
+            && ledger.clone().any(|line| Some(&line.named) != ledger.clone().next().map(|it| &it.named));
         seen.parties.extend(ledger.map(|line| line.named.clone()));
         seen.amounts.insert(first.amount.minor());
         seen.confirmed |= *rule == Rule::ByHand;
@@ -51,13 +57,17 @@ pub fn learn_wording(pool: &mut Pool) {
         {
             seen.parties.insert(ledger.line.named.clone());
             seen.amounts.insert(bank.line.amount.minor());
+            seen.is_batch |= ledger.line.named == Named::Several && pool.fit(&bank.line, &ledger.line) >= Fit::Silent;
         }
     }
     for (stem, seen) in seen {
         let enough = seen.confirmed || seen.referenced >= 2 || seen.amounts.len() >= COINCIDENCES;
         match Vec::from_iter(seen.parties).as_slice() {
             [party @ Named::Known(_)] if enough => pool.learned.insert(stem, party.clone()),
-            many if many.len() >= COINCIDENCES || seen.amounts.len() >= 2 && many.contains(&Named::Several) => {
+            many if seen.is_batch
+                || many.len() >= COINCIDENCES
+                || seen.amounts.len() >= 2 && many.contains(&Named::Several) =>
+            {
                 pool.learned.insert(stem, Named::Nobody)
             }
             _ => pool.learned.remove(&stem),

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::units::{self, Unit};
 use crate::bank::evidence::{Fit, Shared, shared};
 use crate::bank::line::{Line, Nature};
+use crate::bank::parties::Named;
 use crate::bank::pool::{At, FAR, Group, NEAR, Pool, USUAL, Window, days_opposite};
 use crate::bank::rule::Rule;
 use crate::bank::subset::{self, MOST_LINES};
@@ -108,9 +109,11 @@ pub fn within_a_day(pool: &mut Pool) {
     }
     let is_plain =
         |line: &Line| !matches!(line.nature, Nature::Fee | Nature::Interest | Nature::Return) && line.number.is_none();
-    let unnamed = pool
-        .open()
-        .filter(|(_, line)| !line.early && is_plain(line) && (!pool.may_name_somebody(line) || !line.is_bank()));
+    let unnamed = pool.open().filter(|(_, line)| {
+        !line.early
+            && is_plain(line)
+            && (!line.is_bank() || line.named == Named::Nobody || line.says_batch && !pool.may_name_somebody(line))
+    });
     for at in unnamed.map(|(at, _)| at).collect::<Vec<_>>() {
         let line = pool.line(at);
         let groups = days_opposite(line, &USUAL)
