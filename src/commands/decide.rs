@@ -61,6 +61,15 @@ pub struct Approve {
     /// The largest amount that the rule covers [default: this item's]
     #[arg(long, value_name = "AMOUNT", requires = "remember")]
     cap: Option<Decimal>,
+    /// Show what the rule would have done in the months closed so far, and decide nothing
+    #[arg(long, requires = "remember")]
+    preview: bool,
+    /// Refuse if the item is no longer as `--json` showed it under this `seen` hash
+    #[arg(long, value_name = "HASH", conflicts_with = "all")]
+    seen: Option<Text>,
+    /// Approve alone where the team has no second person. The reason is recorded
+    #[arg(long = "override", value_name = "REASON", conflicts_with = "all")]
+    alone: Option<String>,
 }
 
 fn entry_line(text: &str) -> Result<(Text, Decimal), String> {
@@ -69,7 +78,7 @@ fn entry_line(text: &str) -> Result<(Text, Decimal), String> {
 }
 
 /// A mistyped id is refused input, like an unknown one, and not wrong usage.
-fn ids(items: &[String]) -> app::Result<Vec<ItemId>> {
+pub fn ids(items: &[String]) -> app::Result<Vec<ItemId>> {
     items.iter().map(|item| item.parse().map_err(app::Error::Refused)).collect()
 }
 
@@ -84,8 +93,48 @@ impl Approve {
             candidate: self.candidate,
             remember: self.remember.then_some(self.cap),
             note: note.clone(),
+            seen: items.iter().filter_map(|item| Some((*item, self.seen.clone()?))).collect(),
+            alone: self.alone,
         };
+        if let (true, [item, ..]) = (self.preview, items.as_slice()) {
+            let preview = company.preview_rule(month.period, *item, &approve)?;
+            return terminal.print(&preview, || previewed(&preview));
+        }
         let decided = company.approve(&person.name, month.period, &items, &approve)?;
+        self.decision.report(&mut company, &decided, terminal)
+    }
+}
+
+fn previewed(preview: &app::RulePreview) -> String {
+    let rows = preview.items.iter().map(|it| {
+        let effect = if it.would_resolve { "would have been resolved" } else { "would still have asked" };
+        let warning = if it.decided_otherwise { "a person decided otherwise" } else { "" };
+        [it.item.to_string(), it.date.to_string(), it.amount.to_string(), effect.into(), warning.into()]
+    });
+    let like = show::count(preview.items.len(), "other item");
+    format!("This would be {}.\n{like} of that kind and wording so far.\n{}", preview.rule, show::table("llrll", rows))
+}
+
+/// Change a draft, for someone else to approve
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tieout edit books 7KQ2M9XD --account 6410 --as Ada")]
+pub struct EditDraft {
+    #[command(flatten)]
+    decision: Decision,
+    item: String,
+    /// Post against this account instead of the draft's
+    #[arg(long, value_name = "CODE", conflicts_with = "line", required_unless_present = "line")]
+    account: Option<Text>,
+    /// One line of your own entry; a debit is positive
+    #[arg(long, value_name = "CODE=AMOUNT", value_parser = entry_line)]
+    line: Vec<(Text, Decimal)>,
+}
+
+impl EditDraft {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let Decision { folder, person, month, note } = &self.decision;
+        let (mut company, edit) = (folder.open()?, self.account.map_or(Edit::Lines(self.line), Edit::Account));
+        let decided = company.edit(&person.name, month.period, ids(&[self.item])?[0], &edit, note)?;
         self.decision.report(&mut company, &decided, terminal)
     }
 }

@@ -12,6 +12,7 @@ mod init;
 mod inspect;
 mod matching;
 mod models;
+mod people;
 mod policy;
 mod reconcile;
 mod transfer;
@@ -37,7 +38,11 @@ pub enum Command {
     Show(inbox::Show),
     Approve(decide::Approve),
     Reject(decide::Reject),
+    Edit(decide::EditDraft),
     Undo(decide::Undo),
+    Comment(people::Comment),
+    Assign(people::Assign),
+    People(people::People),
     Match(matching::Match),
     Unmatch(matching::Unmatch),
     Rules(decide::Rules),
@@ -73,7 +78,11 @@ impl Command {
             Self::Show(command) => command.run(terminal),
             Self::Approve(command) => command.run(terminal),
             Self::Reject(command) => command.run(terminal),
+            Self::Edit(command) => command.run(terminal),
             Self::Undo(command) => command.run(terminal),
+            Self::Comment(command) => command.run(terminal),
+            Self::Assign(command) => command.run(terminal),
+            Self::People(command) => command.run(terminal),
             Self::Match(command) => command.run(terminal),
             Self::Unmatch(command) => command.run(terminal),
             Self::Rules(command) => command.run(terminal),

@@ -9,17 +9,9 @@ mod models;
 pub use close::{close, differences, next_steps};
 pub use coding::{backtest, breaches, codings, policy, policy_difference};
 pub use companies::{companies, state};
+pub use engine::count;
 pub use item::{item, items, rows};
 pub use models::{dossier, inquired, investigation, suggestions};
-
-/// `1 entry`, `2 entries`.
-pub fn count(count: usize, noun: &str) -> String {
-    match noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o'])) {
-        _ if count == 1 => format!("1 {noun}"),
-        Some(stem) => format!("{count} {stem}ies"),
-        None => format!("{count} {noun}{}", if noun.ends_with("ch") { "es" } else { "s" }),
-    }
-}
 
 /// Indented columns, each aligned left or right as its letter in `aligns` says.
 pub fn table<const N: usize>(aligns: &str, rows: impl IntoIterator<Item = [String; N]>) -> String {

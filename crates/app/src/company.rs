@@ -234,19 +234,26 @@ impl Company {
         Err(store::Error::Overtaken.into())
     }
 
-    /// A person's action: every event is theirs.
+    /// A person's action: every event is theirs, and passes the checks on roles and signed months.
     pub(crate) fn act<T>(
         &mut self,
         person: &str,
+        decide: impl FnMut(&mut Self) -> Result<(Vec<Event>, T)>,
+    ) -> Result<T> {
+        self.act_storing(person, &[], decide)
+    }
+
+    pub(crate) fn act_storing<T>(
+        &mut self,
+        person: &str,
+        files: &[Blob],
         mut decide: impl FnMut(&mut Self) -> Result<(Vec<Event>, T)>,
     ) -> Result<T> {
-        let person = person.trim();
-        if person.is_empty() || person.eq_ignore_ascii_case(ENGINE) || person.contains(char::is_control) {
-            refuse!("give a person's name with --as; tieout prepares drafts and cannot decide on them");
-        }
-        self.write(&[], |company| {
+        self.write(files, |company| {
+            let person = company.permit(person, books::Role::Preparer)?;
             let (events, outcome) = decide(company)?;
-            Ok((events.into_iter().map(|event| (person.into(), event)).collect(), outcome))
+            company.authorise(&person, &events)?;
+            Ok((events.into_iter().map(|event| (person.clone(), event)).collect(), outcome))
         })
     }
 

@@ -12,6 +12,12 @@ pub enum Error {
     /// The request breaks a rule. The text names it and says what to do.
     #[error("{0}")]
     Refused(String),
+    /// The person's role, or their part in the entry, does not allow it.
+    #[error("{0}")]
+    Forbidden(String),
+    /// What the person saw is no longer what is there.
+    #[error("{0} has changed since you saw it. Look at it again")]
+    Stale(String),
     #[error("the audit trail is broken: {0}. Mend it from a backup with `tieout restore`")]
     Broken(#[from] store::Break),
     #[error(transparent)]

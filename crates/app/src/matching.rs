@@ -66,6 +66,8 @@ impl Company {
                 refuse!("{id} is not matched with anything");
             };
             lines.retain(|line| matches!(line, Record::Bank(_) | Record::Ledger(_)));
+            let last = lines.iter().filter_map(|line| books.row(*line).date).max();
+            crate::people::unlocked(close.context.decisions, last.map_or(close.context.period, Period::of))?;
             if lines
                 .iter()
                 .any(|line| matches!(line, Record::Ledger(at) if books.ledger[*at as usize].marker().is_some()))

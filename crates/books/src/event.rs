@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::policy::{Answer, CodedLine, Ruling};
-use crate::{Currency, Decimal, Entry, EntryLine, ItemId, Marker, Money, Period, Text};
+use crate::signed::{Changes, SignOff};
+use crate::{Currency, Decimal, Entry, EntryLine, ItemId, Marker, Money, Period, Role, Text};
 
 /// The actor of everything that the engine does by itself.
 pub const ENGINE: &str = "tieout";
@@ -40,6 +41,51 @@ pub enum Event {
         entries: Vec<StoredEntry>,
         edited: bool,
         note: String,
+    },
+    /// A person changed the draft, and someone else is to approve it.
+    Edited {
+        subject: Subject,
+        entries: Vec<StoredEntry>,
+        note: String,
+    },
+    /// The approval just given stands alone, because the team has nobody else who could give the next.
+    Overridden {
+        item: ItemId,
+        reason: String,
+    },
+    Commented {
+        item: ItemId,
+        text: String,
+    },
+    Attached {
+        item: ItemId,
+        name: String,
+        sha256: String,
+    },
+    Assigned {
+        item: ItemId,
+        to: Option<Text>,
+    },
+    /// A step of the checklist got an owner.
+    StepAssigned {
+        step: Text,
+        to: Option<Text>,
+    },
+    RoleGiven {
+        person: Text,
+        role: Role,
+    },
+    PersonRemoved {
+        person: Text,
+    },
+    SignedOff(Box<SignOff>),
+    /// The files that were just read change a signed month.
+    SignOffSuspended(Changes),
+    /// They say again what was signed.
+    SignOffRestored,
+    Reopened {
+        period: Period,
+        reason: String,
     },
     Rejected {
         subject: Subject,
@@ -82,6 +128,21 @@ pub enum Event {
         entries: Vec<Marker>,
         sha256: String,
     },
+}
+
+impl Event {
+    /// The item that a decision or a remark is about.
+    pub fn item(&self) -> Option<ItemId> {
+        match self {
+            Self::Resolved { subject, .. } | Self::Approved { subject, .. } => Some(subject.item),
+            Self::Rejected { subject, .. } | Self::Edited { subject, .. } => Some(subject.item),
+            Self::Undone { item, .. } | Self::Overridden { item, .. } | Self::Assigned { item, .. } => Some(*item),
+            Self::Commented { item, .. } | Self::Attached { item, .. } => Some(*item),
+            Self::Matched { item, .. } | Self::Unmatched { item, .. } => *item,
+            Self::RuleMade(rule) => Some(rule.from_item),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

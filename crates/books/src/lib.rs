@@ -11,6 +11,8 @@ pub mod policy;
 mod problem;
 mod records;
 pub mod settings;
+pub mod signed;
+mod team;
 
 pub use calendar::{Period, business_days_between, day_number};
 pub use compact_str::{CompactString as Text, format_compact as format_text};
@@ -22,3 +24,4 @@ pub use problem::Problem;
 pub use records::*;
 pub use rust_decimal::Decimal;
 pub use settings::Settings;
+pub use team::Role;

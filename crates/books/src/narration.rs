@@ -37,6 +37,18 @@ impl Display for Event {
             Self::Approved { subject, edited, note, .. } => {
                 write!(f, "approved {subject}{}{}", if *edited { " with an edited entry" } else { "" }, because(note))
             }
+            Self::Edited { subject, note, .. } => write!(f, "edited the entry of {subject}{}", because(note)),
+            Self::Overridden { item, reason } => write!(f, "approved {item} with no second person{}", because(reason)),
+            Self::Commented { item, text } => write!(f, "commented on {item}{}", because(text)),
+            Self::Attached { item, name, .. } => write!(f, "attached {name} to {item}"),
+            Self::Assigned { item, to } => write!(f, "assigned {item} to {}", to.as_deref().unwrap_or("nobody")),
+            Self::StepAssigned { step, to } => write!(f, "assigned {step} to {}", to.as_deref().unwrap_or("nobody")),
+            Self::RoleGiven { person, role } => write!(f, "gave {person} the role {role}"),
+            Self::PersonRemoved { person } => write!(f, "removed {person}"),
+            Self::SignedOff(it) => write!(f, "signed off {}{}", it.checkpoint.period, because(&it.note)),
+            Self::SignOffSuspended(it) => write!(f, "suspended sign-off from {}; rows changed: {}", it.from, it.count),
+            Self::SignOffRestored => f.write_str("restored sign-off: the files say again what was signed"),
+            Self::Reopened { period, reason } => write!(f, "reopened {period}{}", because(reason)),
             Self::Rejected { subject, note } => write!(f, "rejected {subject}{}", because(note)),
             Self::Undone { item, note } => write!(f, "undid {item}{}", because(note)),
             Self::Matched { lines, .. } => write!(f, "matched {}", ids(lines)),

@@ -32,7 +32,13 @@ impl<'a> Close<'a> {
         let mut gate = Gate::new(books, decisions, analysis.period);
         let mut items: Vec<_> =
             analysis.findings.iter().map(|finding| Item::new(context, &mut gate, finding)).collect();
-        let notices = [books.notices.clone(), analysis.bank.notices.clone(), withdrawn(context, &items)].concat();
+        let notices = [
+            decisions.sign_offs.notices(),
+            books.notices.clone(),
+            analysis.bank.notices.clone(),
+            withdrawn(context, &items),
+        ]
+        .concat();
         items.retain(|item| !is_history(context, item));
         items.sort_by_cached_key(|Item { finding, status, .. }| {
             (*status, Reverse(finding.at_risk(books).unwrap_or(finding.amount).decimal()), finding.id)

@@ -6,9 +6,16 @@ use books::event::{Event, LineRef, Logged, Rule, StoredEntry, Subject};
 use books::{Decimal, ItemId, Marker, Period, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::signed::SignOffs;
+use crate::{Team, is_among};
+
 #[derive(Clone, Debug, Default)]
 pub struct Decisions {
     pub verdicts: FxHashMap<ItemId, Verdict>,
+    /// Drafts that people changed.
+    pub edits: FxHashMap<ItemId, Edited>,
+    pub team: Team,
+    pub sign_offs: SignOffs,
     /// How often each item was undone.
     pub undone: FxHashMap<ItemId, u32>,
     /// Items whose automatic resolution is in the log, each with the month and what it took of that month's cap.
@@ -37,6 +44,18 @@ pub struct Approval {
     pub entries: Vec<StoredEntry>,
     pub edited: bool,
     /// Everyone who approved exactly this.
+    pub by: Vec<Text>,
+    /// At the last approval there was a CFO, who had not given one.
+    pub lacks_cfo: bool,
+    /// It stands without a second person.
+    pub overridden: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Edited {
+    pub subject: Subject,
+    pub entries: Vec<StoredEntry>,
+    /// Everyone who has had a hand in it.
     pub by: Vec<Text>,
 }
 
@@ -77,11 +96,26 @@ impl Decisions {
                 self.resolved.insert(subject.item, (subject.period, *capped));
             }
             Event::Approved { subject, entries, edited, .. } => self.approve(subject, entries, *edited, actor),
+            Event::Edited { subject, entries, .. } => {
+                self.verdicts.remove(&subject.item);
+                self.edit(subject, entries, actor);
+            }
+            Event::Overridden { item, .. } => {
+                if let Some(Verdict::Approved(approval)) = self.verdicts.get_mut(item) {
+                    approval.overridden = true;
+                }
+            }
+            Event::Commented { .. } | Event::Attached { .. } => {}
+            Event::RoleGiven { .. } | Event::PersonRemoved { .. } => self.team.apply(event),
+            Event::Assigned { .. } | Event::StepAssigned { .. } => self.team.apply(event),
+            Event::SignedOff(_) | Event::Reopened { .. } => self.sign_offs.apply(event),
+            Event::SignOffSuspended(_) | Event::SignOffRestored => self.sign_offs.apply(event),
             Event::Rejected { subject, .. } => {
                 self.verdicts.insert(subject.item, Verdict::Rejected { subject: subject.clone(), by: actor.clone() });
             }
             Event::Undone { item, .. } => {
                 self.verdicts.remove(item);
+                self.edits.remove(item);
                 *self.undone.entry(*item).or_default() += 1;
                 self.hand_matches.retain(|made| made.item != Some(*item));
                 self.declined.retain(|declined| declined.item != Some(*item));
@@ -119,19 +153,36 @@ impl Decisions {
         self.undone.get(&item).copied().unwrap_or(0)
     }
 
+    /// The month in which the item was approved, matched or resolved, if that still stands.
+    pub fn settled_in(&self, item: ItemId) -> Option<Period> {
+        let verdict = self.verdicts.get(&item).map(|verdict| verdict.subject().period);
+        let matched = || self.hand_matches.iter().find(|made| made.item == Some(item)).map(|made| made.period);
+        let resolved = || self.resolved.get(&item).filter(|_| self.attempt(item) == 0).map(|(month, _)| *month);
+        verdict.or_else(matched).or_else(resolved)
+    }
+
+    fn edit(&mut self, subject: &Subject, entries: &[StoredEntry], actor: &Text) {
+        let earlier = self.edits.remove(&subject.item).filter(|it| it.subject.fingerprint == subject.fingerprint);
+        let by = joined(earlier.map(|it| it.by).unwrap_or_default(), actor);
+        self.edits.insert(subject.item, Edited { subject: subject.clone(), entries: entries.to_vec(), by });
+    }
+
     fn approve(&mut self, subject: &Subject, entries: &[StoredEntry], edited: bool, actor: &Text) {
-        match self.verdicts.get_mut(&subject.item) {
-            Some(Verdict::Approved(earlier))
-                if earlier.subject.fingerprint == subject.fingerprint && earlier.entries == entries =>
-            {
-                earlier.by.push(actor.clone());
-            }
-            _ => {
-                let approval =
-                    Approval { subject: subject.clone(), entries: entries.to_vec(), edited, by: vec![actor.clone()] };
-                self.verdicts.insert(subject.item, Verdict::Approved(approval));
-            }
+        if edited {
+            self.edit(subject, entries, actor);
         }
+        let earlier = match self.verdicts.remove(&subject.item) {
+            Some(Verdict::Approved(it)) if it.subject.fingerprint == subject.fingerprint && it.entries == entries => {
+                it.by
+            }
+            _ => Vec::new(),
+        };
+        let edit = self.edits.get(&subject.item).filter(|it| it.subject.fingerprint == subject.fingerprint);
+        let by = joined(earlier, actor);
+        let lacks_cfo = self.team.awaits_cfo(edit.map_or(&[], |it| &it.by), &by);
+        let (subject, entries, edited) = (subject.clone(), entries.to_vec(), edit.is_some());
+        let approval = Approval { subject, entries, edited, by, lacks_cfo, overridden: false };
+        self.verdicts.insert(approval.subject.item, Verdict::Approved(approval));
     }
 
     /// Takes back the hand matches that hold any of `lines`.
@@ -140,4 +191,11 @@ impl Decisions {
         self.hand_matches.retain(|made| !made.lines.iter().any(|line| freed.contains(&(line.side, &line.id))));
         self.revision += 1;
     }
+}
+
+fn joined(mut names: Vec<Text>, name: &Text) -> Vec<Text> {
+    if !is_among(name, &names) {
+        names.push(name.clone());
+    }
+    names
 }

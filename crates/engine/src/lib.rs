@@ -5,6 +5,7 @@
 
 mod analysis;
 pub mod bank;
+mod checklist;
 mod close;
 pub mod coding;
 mod company;
@@ -21,16 +22,21 @@ mod narrative;
 pub mod payables;
 mod record;
 mod result;
+pub mod signed;
 mod statement;
+mod team;
 mod trial_balance;
 
 pub use analysis::{Analysis, Check, Context, Control, Outcome, analyse, analyse_bank, analyse_coding};
+pub use checklist::{Checklist, STEPS, Step, StepState};
 pub use close::{Close, Due};
 pub use company::{Books, CashAccount};
 pub use decisions::{Approval, Decisions, Verdict};
 pub use finding::{Finding, Standing};
 pub use gate::Level;
-pub use item::{EntryState, Item, Status};
+pub use item::{EntryState, Item, Status, awaited};
+pub use narrative::count;
 pub use record::{Record, Row};
 pub use result::ItemView;
 pub use statement::Statement;
+pub use team::{Member, Team, is_among};

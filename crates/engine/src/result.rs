@@ -39,6 +39,12 @@ pub struct ItemView<'a> {
     pub approvers_needed: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub investigation: Option<crate::inquiry::Found<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub prepared_by: &'a [Text],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assigned_to: Option<&'a Text>,
+    /// Sent back with an approval, it binds the approval to this content.
+    pub seen: Text,
 }
 
 #[derive(serde::Serialize)]
@@ -78,6 +84,9 @@ impl<'a> Close<'a> {
             approved_by: item.approved_by,
             approvers_needed: item.approvers_needed,
             investigation: self.context.found(finding),
+            prepared_by: item.prepared_by,
+            assigned_to: self.context.decisions.team.assignees.get(&finding.id),
+            seen: item.seen(books),
         }
     }
 }
@@ -116,6 +125,7 @@ impl Serialize for Close<'_> {
         let mut result = serializer.serialize_map(None)?;
         result.serialize_entry("company", &books.settings.company)?;
         result.serialize_entry("period", &self.context.period)?;
+        result.serialize_entry("state", &self.context.decisions.sign_offs.state(self.context.period))?;
         result.serialize_entry("statements", &self.statements)?;
         result.serialize_entry("items", &Streamed(self.items.iter().map(|item| self.view(item))))?;
         result.serialize_entry("matches", &Streamed(self.matches().iter().map(|made| made.view(books))))?;

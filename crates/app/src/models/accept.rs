@@ -7,7 +7,7 @@ use books::policy::Ruling;
 use books::{ItemId, Period};
 use engine::Status;
 
-use crate::decide::approval;
+use crate::approval::approval;
 use crate::error::refuse;
 use crate::{Approve, Company, Decided, Edit, Result};
 

@@ -137,7 +137,11 @@ impl<'a> Line<'a> {
                 }
                 (Err(_), Some(simpler)) if is_refused && question.chat.schema.is_some() => format = simpler,
                 (Err(why), _) => {
-                    return state.warn(format!("{} failed: {}", name(model), why.split('{').next().unwrap_or_default()));
+                    return state.warn(format!(
+                        "{} failed: {}",
+                        name(model),
+                        why.split('{').next().unwrap_or_default()
+                    ));
                 }
             }
         }
