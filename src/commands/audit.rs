@@ -25,21 +25,56 @@ impl Log {
     }
 }
 
-/// Check that a company's log and stored files are as they were written
+/// Check a company's log and stored files, or a close package
 #[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tieout verify books --checkpoint march/checkpoint.json\n  tieout verify march --key HEX"
+)]
 pub struct Verify {
     #[command(flatten)]
     folder: Folder,
+    /// A checkpoint that was kept elsewhere. The company's log must still begin with what it signed
+    #[arg(long, value_name = "FILE", conflicts_with = "key")]
+    checkpoint: Option<std::path::PathBuf>,
+    /// The public key that must have signed the package
+    #[arg(long, value_name = "HEX")]
+    key: Option<String>,
 }
 
 impl Verify {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let verified = self.folder.open()?.verify()?;
+        if app::is_package(&self.folder.path) && self.checkpoint.is_none() || self.key.is_some() {
+            return self.package(terminal);
+        }
+        let company = self.folder.open()?;
+        let mut verified = company.verify()?;
+        if let Some(path) = &self.checkpoint {
+            verified.uncovered = company.events_after(&app::read_checkpoint(path)?)?;
+        }
         terminal.print(&verified, || {
+            let (events, files) = (show::count(verified.events, "event"), show::count(verified.files, "stored file"));
+            let which =
+                if self.checkpoint.is_some() { "This checkpoint does not cover" } else { "No checkpoint covers" };
+            let rest = format!(" {which} the last {}.", show::count(verified.uncovered, "event"));
+            format!("Intact: {events} in one chain, and {files}.{}", if verified.uncovered > 0 { &rest } else { "" })
+        })
+    }
+
+    fn package(&self, terminal: &Terminal) -> app::Result<()> {
+        let verified = app::verify_package(&self.folder.path)?;
+        let signed = verified.checkpoint.as_ref();
+        if self.key.as_ref().is_some_and(|key| signed.is_none_or(|it| !it.key.eq_ignore_ascii_case(key.trim()))) {
+            return Err(app::Error::Refused("the package is not signed with that key".into()));
+        }
+        terminal.print(&verified, || {
+            let state = signed.map_or("It is a draft, which nobody has signed.".into(), |it| {
+                format!("Signed off by {} at {} with the key\n  {}", it.signed_by, it.signed_at, it.key)
+            });
+            let (files, accounts) = (show::count(verified.files, "file"), show::count(verified.accounts, "account"));
+            let statements = show::count(verified.statements, "statement");
             format!(
-                "Intact: {} in one chain, and {}.",
-                show::count(verified.events, "event"),
-                show::count(verified.files, "stored file")
+                "Intact: {files} for {}. The source files give the sums of {accounts} and {statements}.\n{state}",
+                verified.period
             )
         })
     }

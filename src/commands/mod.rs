@@ -15,6 +15,7 @@ mod models;
 mod people;
 mod policy;
 mod reconcile;
+mod sign_off;
 mod transfer;
 
 use std::path::{Path, PathBuf};
@@ -55,6 +56,10 @@ pub enum Command {
     Accept(models::Accept),
     Trace(models::Trace),
     Export(export::Export),
+    Status(sign_off::Status),
+    SignOff(sign_off::SignOff),
+    Reopen(sign_off::Reopen),
+    Package(sign_off::Package),
     Log(audit::Log),
     Verify(audit::Verify),
     CloseAll(companies::CloseAll),
@@ -96,6 +101,10 @@ impl Command {
             Self::Accept(command) => command.run(terminal),
             Self::Trace(command) => command.run(terminal),
             Self::Export(command) => command.run(terminal),
+            Self::Status(command) => command.run(terminal),
+            Self::SignOff(command) => command.run(terminal),
+            Self::Reopen(command) => command.run(terminal),
+            Self::Package(command) => command.run(terminal),
             Self::Log(command) => command.run(terminal),
             Self::Verify(command) => command.run(terminal),
             Self::CloseAll(command) => command.run(terminal),

@@ -50,6 +50,7 @@ impl Folder {
     pub fn command(&self, command: &str) -> Command {
         let mut tieout = Command::new(env!("CARGO_BIN_EXE_tieout"));
         tieout.env("TIEOUT_LOCAL_ONLY", "1");
+        tieout.env("TIEOUT_SIGNING_KEY", self.path(".signing.key"));
         tieout.args(command.split_whitespace()).current_dir(self.0.path());
         tieout.env_remove("TIEOUT_AS").env_remove("TIEOUT_STORE");
         tieout

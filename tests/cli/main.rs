@@ -12,6 +12,7 @@ mod matching;
 mod order;
 mod round_trip;
 mod servers;
+mod sign_off;
 mod simulator;
 mod small_books;
 mod sweep;

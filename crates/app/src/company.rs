@@ -88,8 +88,11 @@ impl Company {
             if base.is_some_and(|base| base != company.files()) {
                 return Err(store::Error::Overtaken.into());
             }
-            let changed = company.files() != listed;
-            Ok((Vec::from_iter(changed.then(|| (ENGINE.into(), Event::FilesRead { files: listed.clone() }))), ()))
+            if company.files() == listed {
+                return Ok((Vec::new(), ()));
+            }
+            let events = [Some(Event::FilesRead { files: listed.clone() }), company.effect_on_sign_offs(&books)?];
+            Ok((events.into_iter().flatten().map(|event| (ENGINE.into(), event)).collect(), ()))
         })?;
         self.set_books(listed, books);
         Ok(())

@@ -49,6 +49,17 @@ pub enum StepState {
     NotChecked,
 }
 
+impl std::fmt::Display for StepState {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Blocked => "blocked",
+            Self::Done => "done",
+            Self::PartlyChecked => "partly checked",
+            Self::NotChecked => "not checked",
+        })
+    }
+}
+
 impl Checklist {
     pub fn blockers(&self) -> impl Iterator<Item = &String> {
         self.steps.iter().flat_map(|step| &step.blockers)

@@ -1,0 +1,102 @@
+//! People, sign-off, the package and their checks.
+
+use crate::folder::Folder;
+use crate::small_books::{books, entry, id_of, item_of, ledger};
+
+const SALE: &str = "L1 | 01-05 | 500.00 | Acme | | Sale";
+const SIGN: &str = "sign-off . --period 2026-01 --as Bo";
+
+/// A month with one bank fee to decide, and that item's id.
+fn with_fee(amount: &str, people: &str) -> (Folder, String) {
+    let folder = books(&format!("B1 | 01-05 | 500.00 | ACME\nB2 | 01-31 | -{amount} | MONTHLY SERVICE FEE"), SALE);
+    let fee = id_of(&folder, "2026-01", "B2");
+    folder.text(&format!("people . --set Ada=admin {people} --as Ada"));
+    (folder, fee)
+}
+
+fn signed() -> (Folder, String) {
+    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    assert!(folder.refusal(SIGN).contains("1 item to review"));
+    folder.text(&format!("approve . {fee} --as Bo"));
+    folder.text(&format!("comment . {fee} Agreed --attach accounts.csv --as Ada"));
+    folder.text(SIGN);
+    (folder, fee)
+}
+
+#[test]
+fn nobody_approves_beyond_their_role_or_their_own_edit_or_a_stale_view() {
+    let (folder, fee) = with_fee("25.00", "--set Bo=controller --set Vi=viewer --set Pat=preparer");
+    let seen = item_of(&folder.close("2026-01"), "B2")["seen"].as_str().unwrap().to_owned();
+    for person in ["Vi", "Pat", "Stranger"] {
+        assert!(folder.refusal(&format!("approve . {fee} --as {person}")).contains("role"));
+    }
+    folder.text(&format!("approve . {fee} --account 610 --as Bo"));
+    assert!(folder.refusal(&format!("approve . {fee} --as bo")).contains("someone else"));
+    assert!(folder.refusal(&format!("approve . {fee} --override hurry --as Bo")).contains("Ada can approve"));
+    assert!(folder.refusal(&format!("approve . {fee} --seen {seen} --as Ada")).contains("since you saw it"));
+    folder.text(&format!("approve . {fee} --as Ada"));
+    let result = folder.close("2026-01");
+    assert_eq!(item_of(&result, "B2")["status"], "approved");
+    assert!(entry(item_of(&result, "B2")).contains("610 25.00"));
+}
+
+#[test]
+fn above_materiality_it_takes_the_cfo_or_a_recorded_override() {
+    let (folder, fee) = with_fee("60000.00", "--set Bo=controller --set Cy=cfo");
+    for (person, status) in [("Ada", "review"), ("Bo", "review"), ("Cy", "approved")] {
+        folder.text(&format!("approve . {fee} --as {person}"));
+        assert_eq!(item_of(&folder.close("2026-01"), "B2")["status"], status, "{person}");
+    }
+    let (folder, fee) = with_fee("60000.00", "");
+    folder.text(&format!("approve . {fee} --override sole-trader --as Ada"));
+    assert_eq!(item_of(&folder.close("2026-01"), "B2")["status"], "approved");
+    assert!(folder.text("log .").contains("no second person: sole-trader"));
+}
+
+#[test]
+fn a_signed_month_takes_its_own_entries_and_nothing_else() {
+    let (folder, fee) = signed();
+    assert!(folder.refusal(&format!("undo . {fee} --as Bo")).contains("locked"));
+    folder.text("export . --out ledger/entries.csv");
+    assert_eq!(folder.close("2026-01")["state"], "signed");
+    folder.write("ledger/year.csv", ledger(&SALE.replace("500", "550")));
+    assert_eq!(folder.close("2026-01")["state"], "suspended");
+    let changes = &folder.json("status .")["changes"];
+    assert_eq!((changes["count"].as_u64(), changes["rows"][0]["id"].as_str()), (Some(2), Some("L1")));
+    folder.write("ledger/year.csv", ledger(SALE));
+    assert_eq!(folder.close("2026-01")["state"], "signed");
+    folder.text("reopen . --period 2026-01 --reason mistake --as Bo");
+    folder.text(&format!("undo . {fee} --as Bo"));
+}
+
+#[test]
+fn a_package_fails_if_any_file_is_changed_removed_or_added() {
+    for (folder, is_draft) in [(with_fee("25.00", "").0, true), (signed().0, false)] {
+        let written = folder.json("package . --period 2026-01 --out out");
+        assert_eq!(folder.json("verify out")["draft"], is_draft);
+        for name in written["files"].as_array().unwrap() {
+            let path = format!("out/{}", name.as_str().unwrap());
+            let bytes = std::fs::read(folder.path(&path)).unwrap();
+            folder.write(&path, [&bytes[..], b"\n"].concat());
+            folder.refusal("verify out");
+            std::fs::remove_file(folder.path(&path)).unwrap();
+            folder.refusal("verify out");
+            folder.write(&path, bytes);
+        }
+        assert!(folder.refusal("verify out --key 00").contains("not signed with that key"));
+        folder.write("out/extra.txt", "");
+        assert!(folder.refusal("verify out").contains("extra.txt was added"));
+    }
+}
+
+#[test]
+fn a_checkpoint_shows_a_log_that_was_cut_short_or_rewritten() {
+    let ((folder, fee), (other, _)) = (signed(), with_fee("26.00", "--set Bo=controller"));
+    folder.text("package . --out out");
+    folder.text(&format!("comment . {fee} Later --as Ada"));
+    assert_eq!(folder.json("verify . --checkpoint out")["uncovered"], 1);
+    other.write("kept.json", folder.read("out/checkpoint.json"));
+    assert!(other.refusal("verify . --checkpoint kept.json").contains("cut short"));
+    (0..8).for_each(|_| _ = other.close("2026-01"));
+    assert!(other.refusal("verify . --checkpoint kept.json").contains("rewritten"));
+}
