@@ -1,9 +1,10 @@
 //! `tieout export`
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::path::PathBuf;
 
 use app::{Error, Staged};
+use books::erp::System;
 use serde_json::json;
 
 use super::Folder;
@@ -25,34 +26,81 @@ pub struct Export {
 enum Format {
     /// The plain ledger layout, as CSV
     Ledger,
+    /// QuickBooks Online's journal import
+    Quickbooks,
+    /// Xero's manual journal import
+    Xero,
+    /// NetSuite's journal entry import
+    Netsuite,
 }
 
 impl Export {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         // The folder may hold a ledger that already has some of the entries.
         let mut company = self.folder.import(terminal)?;
-        let target = self.out.canonicalize().ok();
-        if target.is_some()
-            && company.files().iter().any(|file| self.folder.path.join(&file.path).canonicalize().ok() == target)
-        {
-            return Err(Error::Refused(format!(
-                "{} is one of the company's own files. Choose another name",
-                self.out.display()
-            )));
-        }
-        // The file takes its place only once the log has it, so nobody imports entries that tieout knows nothing of.
-        let staged = Cell::new(None);
-        let export = company.export(|file| Staged::write(&self.out, file).map(|file| staged.set(Some(file))))?;
-        staged.take().map_or(Ok(()), Staged::put_in_place)?;
-        let markers: Vec<_> = export.entries.iter().map(|due| due.marker).collect();
-        let value = json!({ "file": self.out, "entries": markers, "exported_before": export.exported_before });
-        terminal.print(&value, || {
-            let wrote = format!("Wrote {} to {}.", show::count(markers.len(), "entry"), self.out.display());
-            match export.exported_before {
-                _ if markers.is_empty() => format!("{wrote} The ledger holds everything that is approved."),
-                0 => format!("{wrote}\nImport them into the ledger, add its next export to the folder, and close again."),
-                again => format!("{wrote}\nAn earlier export held {again} of them and the ledger does not show them yet: import only one of the two files."),
+        let own: Vec<_> =
+            company.files().iter().filter_map(|it| self.folder.path.join(&it.path).canonicalize().ok()).collect();
+        let system = match self.format {
+            Format::Ledger => None,
+            Format::Quickbooks => Some(System::QuickBooks),
+            Format::Xero => Some(System::Xero),
+            Format::Netsuite => Some(System::NetSuite),
+        };
+        // The files take their places only once the log has them, so nobody imports entries that tieout knows nothing of.
+        let staged = RefCell::new(Vec::new());
+        let export = company.export_for(system, |at, file| {
+            let path = self.path(at);
+            if path.canonicalize().is_ok_and(|target| own.contains(&target)) {
+                return Err(Error::Refused(format!(
+                    "{} is one of the company's own files. Choose another name",
+                    path.display()
+                )));
             }
-        })
+            staged.borrow_mut().truncate(at);
+            Staged::write(&path, file).map(|file| staged.borrow_mut().push(file))
+        })?;
+        staged.take().into_iter().try_for_each(Staged::put_in_place)?;
+        let paths: Vec<_> = (0..=export.more_files.len()).map(|at| self.path(at)).collect();
+        let markers: Vec<_> = export.entries.iter().map(|due| due.marker).collect();
+        let by_hand = export
+            .by_hand
+            .iter()
+            .map(|(reason, it)| json!({ "marker": it.marker, "entry": it.entry, "reason": reason }));
+        let value = json!({
+            "file": self.out, "files": paths, "entries": markers, "exported_before": export.exported_before,
+            "by_hand": by_hand.collect::<Vec<_>>(), "sent": export.sent,
+        });
+        terminal.print(&value, || summary(&export, &paths))
     }
+
+    /// `march.csv`, then `march-2.csv`.
+    fn path(&self, at: usize) -> PathBuf {
+        let stem = self.out.file_stem().unwrap_or_default().display();
+        if at == 0 { self.out.clone() } else { self.out.with_file_name(format!("{stem}-{}.csv", at + 1)) }
+    }
+}
+
+fn summary(export: &app::Export, paths: &[PathBuf]) -> String {
+    let paths: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    let mut text = format!("Wrote {} to {}.", show::count(export.entries.len(), "entry"), paths.join(", "));
+    text += &match export.exported_before {
+        _ if export.entries.len() + export.by_hand.len() + export.sent == 0 => {
+            " The ledger holds everything that is approved.".into()
+        }
+        _ if export.entries.is_empty() => String::new(),
+        0 => "\nImport them into the ledger, add its next export to the folder, and close again.".into(),
+        again => format!(
+            "\nAn earlier export held {again} of them and the ledger does not show them yet: import only one of the two files."
+        ),
+    };
+    if export.sent > 0 {
+        text += &format!("\nLeft out: {} that `tieout post` has sent.", show::count(export.sent, "entry"));
+    }
+    for (reason, due) in &export.by_hand {
+        let lines = show::table("lr", due.entry.lines.iter().map(|it| [it.account.to_string(), it.amount.to_string()]));
+        let (marker, date) = (due.marker, due.entry.period.last_day());
+        text +=
+            &format!("\n\nKey this by hand on {date}, with {marker} in its reference: {reason}.\n{}", lines.trim_end());
+    }
+    text
 }

@@ -6,6 +6,7 @@ mod coding;
 mod companies;
 mod decide;
 mod demo;
+mod erp;
 mod export;
 mod inbox;
 mod init;
@@ -60,6 +61,9 @@ pub enum Command {
     SignOff(sign_off::SignOff),
     Reopen(sign_off::Reopen),
     Package(sign_off::Package),
+    Connect(Box<erp::Connect>),
+    Pull(erp::Pull),
+    Post(erp::Post),
     Log(audit::Log),
     Verify(audit::Verify),
     CloseAll(companies::CloseAll),
@@ -100,6 +104,9 @@ impl Command {
             Self::Suggestions(command) => command.run(terminal),
             Self::Accept(command) => command.run(terminal),
             Self::Trace(command) => command.run(terminal),
+            Self::Connect(command) => command.run(terminal),
+            Self::Pull(command) => command.run(terminal),
+            Self::Post(command) => command.run(terminal),
             Self::Export(command) => command.run(terminal),
             Self::Status(command) => command.run(terminal),
             Self::SignOff(command) => command.run(terminal),

@@ -3,6 +3,7 @@
 mod audit;
 mod coding;
 mod deciding;
+mod erp;
 mod exceptions;
 mod exports;
 mod faults;

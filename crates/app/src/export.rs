@@ -1,10 +1,12 @@
 //! The entries that the ledger does not hold yet.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use books::erp::System;
 use books::event::{ENGINE, Event};
 use books::{Period, sha256};
 use engine::Due;
+use report::Import;
 
 use crate::company::resolutions;
 use crate::{Company, Result};
@@ -12,6 +14,12 @@ use crate::{Company, Result};
 pub struct Export {
     pub entries: Vec<Due>,
     pub file: Vec<u8>,
+    /// What did not fit into one of the system's files.
+    pub more_files: Vec<Vec<u8>>,
+    /// The entries that the layout cannot carry, each after the reason.
+    pub by_hand: Vec<(String, Due)>,
+    /// How many entries are left out because `post` has sent them.
+    pub sent: usize,
     /// How many of the entries an earlier export held too.
     pub exported_before: usize,
 }
@@ -46,29 +54,52 @@ impl Company {
         Ok(due)
     }
 
-    /// Logs an export of what is due. `prepare` gets the file first, so that one that cannot be written is not logged.
+    /// Logs an export of what is due in the plain ledger layout.
     pub fn export(&mut self, prepare: impl Fn(&[u8]) -> Result<()>) -> Result<Export> {
+        self.export_for(None, |_, file| prepare(file))
+    }
+
+    /// Likewise, in the import layout of `system`. `prepare` gets each file first, with its place from 0, so that one
+    /// that cannot be written is not logged.
+    pub fn export_for(
+        &mut self,
+        system: Option<System>,
+        prepare: impl Fn(usize, &[u8]) -> Result<()>,
+    ) -> Result<Export> {
         self.write(&[], |company| {
-            let entries = company.due()?;
-            let file = report::ledger_csv(&entries);
-            prepare(&file)?;
+            let (sent, mut entries): (Vec<_>, Vec<_>) =
+                company.due()?.into_iter().partition(|due| company.was_sent(due.marker));
+            let close = company.result(company.latest()?)?;
+            let Import { mut files, by_hand } = match system {
+                Some(system) => report::import_files(system, close.context.books, &entries),
+                None => Import { files: vec![report::ledger_csv(&entries)], by_hand: Vec::new() },
+            };
+            files.iter().enumerate().try_for_each(|(at, file)| prepare(at, file))?;
+            let reasons: BTreeMap<_, _> = by_hand.into_iter().collect();
+            let left = entries.extract_if(.., |due| reasons.contains_key(&due.marker));
+            let by_hand = left.map(|due| (reasons[&due.marker].clone(), due)).collect();
             let markers: Vec<_> = entries.iter().map(|due| due.marker).collect();
-            let exported_before = markers.iter().filter(|marker| company.decisions().exported.contains(marker)).count();
-            let mut events = resolutions(&company.result(company.latest()?)?);
+            let exported_before = markers.iter().filter(|it| close.context.decisions.exported.contains(it)).count();
+            let mut events = resolutions(&close);
             events.extend((!markers.is_empty()).then(|| Event::Exported {
-                format: "ledger".into(),
+                format: system.map_or("ledger", System::key).into(),
                 entries: markers,
-                sha256: sha256(&file),
+                sha256: sha256(&files.concat()),
             }));
-            Ok((
-                events.into_iter().map(|event| (ENGINE.into(), event)).collect(),
-                Export { entries, file, exported_before },
-            ))
+            let export = Export {
+                entries,
+                file: files.remove(0),
+                more_files: files,
+                by_hand,
+                sent: sent.len(),
+                exported_before,
+            };
+            Ok((events.into_iter().map(|event| (ENGINE.into(), event)).collect(), export))
         })
     }
 
     /// The latest month that has been closed.
-    fn latest(&self) -> Result<Period> {
+    pub(crate) fn latest(&self) -> Result<Period> {
         self.period(self.periods().into_iter().max())
     }
 }

@@ -6,6 +6,7 @@ mod company;
 mod decide;
 mod discuss;
 mod draft;
+pub mod erp;
 mod error;
 mod export;
 mod folder;

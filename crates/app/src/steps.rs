@@ -109,7 +109,12 @@ impl Site {
         let running = State::Running { step };
         self.note(home, period, &running)?;
         let company = match (open.take(), step) {
-            (_, Step::Pull) => open.insert(home.import(&|_| {})?),
+            (_, Step::Pull) => {
+                if let Some(mut connected) = home.open().ok().filter(|company| company.remote().is_some()) {
+                    connected.pull(crate::erp::Pull { through: Some(period), ..Default::default() }, &|_| {})?;
+                }
+                open.insert(home.import(&|_| {})?)
+            }
             (Some(company), _) => open.insert(company),
             (None, _) => open.insert(home.open()?),
         };

@@ -111,6 +111,17 @@ pub struct Marker {
 impl Marker {
     const PREFIX: &str = "TIEOUT-";
 
+    /// The marker in the 21 characters of a QuickBooks journal number. A longer one goes without its prefix.
+    pub fn number(self) -> String {
+        let whole = self.to_string();
+        if whole.len() <= 21 { whole } else { whole[Self::PREFIX.len()..].to_owned() }
+    }
+
+    /// A memo that starts with the marker, where no system's length limit cuts it off.
+    pub fn before(self, memo: &str) -> String {
+        format!("{self} {memo}").chars().take(250).collect()
+    }
+
     /// The first marker that stands anywhere in `text`.
     pub fn find(text: &str) -> Option<Self> {
         if !text.contains(Self::PREFIX) {

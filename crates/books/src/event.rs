@@ -107,6 +107,7 @@ pub enum Event {
         lines: Vec<LineRef>,
         item: Option<ItemId>,
     },
+    Erp(crate::erp::Step),
     RuleMade(Rule),
     RuleRetired {
         rule: u32,

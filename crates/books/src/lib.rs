@@ -3,6 +3,7 @@
 mod calendar;
 mod digest;
 mod entry;
+pub mod erp;
 pub mod event;
 pub mod models;
 mod money;

@@ -53,6 +53,7 @@ impl Display for Event {
             Self::Undone { item, note } => write!(f, "undid {item}{}", because(note)),
             Self::Matched { lines, .. } => write!(f, "matched {}", ids(lines)),
             Self::Unmatched { lines, .. } => write!(f, "parted {}", ids(lines)),
+            Self::Erp(step) => step.fmt(f),
             Self::RuleMade(rule) => write!(f, "made {rule}"),
             Self::RuleRetired { rule } => write!(f, "retired rule {rule}"),
             Self::Answered(answer) => {

@@ -15,6 +15,7 @@ pub struct Settings {
     pub bank: Vec<BankAccount>,
     pub accounts: Roles,
     pub policy: Policy,
+    pub erp: crate::erp::Settings,
     pub payables: Payables,
     pub gate: Gate,
     /// The user's own labels for controls, by control name.

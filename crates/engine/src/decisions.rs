@@ -131,6 +131,8 @@ impl Decisions {
                 self.release(lines);
                 self.declined.push(Declined { lines: lines.clone(), item: *item });
             }
+            Event::Erp(books::erp::Step::Posted { marker, .. }) => self.exported.extend([marker]),
+            Event::Erp(_) => {}
             Event::RuleMade(rule) => {
                 self.rules.insert(rule.number, (rule.clone(), actor.clone()));
                 self.rules_made += 1;

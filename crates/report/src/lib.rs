@@ -1,12 +1,16 @@
 //! Files that tieout writes for people and for ERPs.
 
+mod import;
 mod ledger;
 mod package;
+mod tables;
 
 use std::borrow::Cow;
 
+pub use import::{Import, import_files};
 pub use ledger::ledger_csv;
 pub use package::{Figures, Signer, documents};
+pub use tables::{Row, table_csv};
 
 /// Keeps a spreadsheet from taking a user's text for a formula.
 fn as_text(text: &str) -> Cow<'_, str> {
