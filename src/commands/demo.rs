@@ -41,8 +41,11 @@ impl Demo {
                 self.path.display()
             )));
         }
-        Close { folder: Folder { path: self.path, database: self.database }, replay: false, period: plan.first }
-            .run(terminal)
+        let folder = Folder { path: self.path, database: self.database };
+        let serve = format!("tieout serve {}", folder.typed());
+        Close { folder, replay: false, period: plan.first }.run(terminal)?;
+        terminal.warn(format_args!("\nTo review it in your browser: {serve}"));
+        Ok(())
     }
 }
 

@@ -17,6 +17,7 @@ mod people;
 mod policy;
 mod reconcile;
 mod sign_off;
+mod serve;
 mod transfer;
 
 use std::path::{Path, PathBuf};
@@ -36,6 +37,7 @@ pub enum Command {
     Reconcile(reconcile::Reconcile),
     Code(coding::Code),
     Inspect(inspect::Inspect),
+    Serve(serve::Serve),
     Inbox(inbox::Inbox),
     Show(inbox::Show),
     Approve(decide::Approve),
@@ -83,6 +85,7 @@ impl Command {
             Self::Close(command) => command.run(terminal),
             Self::Reconcile(command) => command.run(terminal),
             Self::Inspect(command) => command.run(terminal),
+            Self::Serve(command) => command.run(terminal),
             Self::Inbox(command) => command.run(terminal),
             Self::Show(command) => command.run(terminal),
             Self::Approve(command) => command.run(terminal),

@@ -12,6 +12,7 @@ mod formats;
 mod matching;
 mod order;
 mod round_trip;
+mod serve;
 mod servers;
 mod sign_off;
 mod simulator;

@@ -20,6 +20,8 @@ pub enum Error {
     Stale(String),
     #[error("the audit trail is broken: {0}. Mend it from a backup with `tieout restore`")]
     Broken(#[from] store::Break),
+    #[error("a different file named {0} is there already")]
+    Taken(String),
     #[error(transparent)]
     Store(#[from] store::Error),
     #[error("{}: {source}", path.display())]

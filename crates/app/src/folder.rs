@@ -96,6 +96,12 @@ impl Parts {
         Self::named(path).or_else(|| (path != SETTINGS && !self.bank_accounts(path).is_empty()).then_some(Part::Bank))
     }
 
+    /// The currency of amounts in a file that names none.
+    pub fn currency(&self, settings: &Settings, path: &str, part: Part) -> books::Currency {
+        let of_account = self.bank_accounts(path).into_iter().find_map(|bank| settings.bank[bank].currency);
+        of_account.filter(|_| part == Part::Bank).unwrap_or(settings.currency)
+    }
+
     /// The places in `Settings::bank` of the accounts that claim this file.
     pub fn bank_accounts(&self, path: &str) -> Vec<usize> {
         (0..self.banks.len()).filter(|at| self.banks[*at].as_ref().is_some_and(|glob| glob.is_match(path))).collect()

@@ -25,6 +25,7 @@ mod staged;
 mod standing;
 mod steps;
 mod transfer;
+mod tray;
 mod upload;
 mod verify;
 
@@ -49,6 +50,7 @@ pub use standing::{Figures, Standing, State};
 pub use steps::Step;
 pub use store::Secrets;
 pub use transfer::Transferred;
+pub use tray::Surveyed;
 pub use verify::Verified;
 
 pub type Result<T> = std::result::Result<T, Error>;

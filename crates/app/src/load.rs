@@ -109,8 +109,7 @@ fn read_all(settings: &Settings, inputs: &[Input]) -> Result<Vec<std::result::Re
     let parts = Parts::new(settings)?;
     let request = |at: usize| {
         let Input { file, part, layout } = &inputs[at];
-        let of_account = parts.bank_accounts(&file.path).into_iter().find_map(|bank| settings.bank[bank].currency);
-        let currency = of_account.filter(|_| *part == Part::Bank).unwrap_or(settings.currency);
+        let currency = parts.currency(settings, &file.path, *part);
         read::Request { name: &file.path, file: at as u32, part: Some(*part), currency, layout }
     };
     let slack: Vec<usize> = (0..inputs.len()).filter(|at| inputs[*at].part == Part::Slack).collect();

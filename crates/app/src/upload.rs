@@ -19,7 +19,7 @@ impl Company {
         for _ in 0..MOST_RETRIES {
             self.refresh()?;
             let base = self.files().to_vec();
-            let present = self.folder.as_deref().map_or_else(|| self.stored(&base), folder::read_folder)?;
+            let present = self.present()?;
             let (gone, kept): (Vec<_>, _) = present.into_iter().partition(|file| removed.contains(&file.path));
             let files = merged(kept, added)?;
             if let Some(folder) = &self.folder {
@@ -36,6 +36,11 @@ impl Company {
             }
         }
         Err(store::Error::Overtaken.into())
+    }
+
+    /// The files that its folder holds now or, with no folder, those stored.
+    pub(crate) fn present(&self) -> Result<Vec<File>> {
+        self.folder.as_deref().map_or_else(|| self.stored(self.files()), folder::read_folder)
     }
 
     /// Stores the settings of a company that has no books to read yet.

@@ -27,6 +27,11 @@ pub enum Event {
     FilesRead {
         files: Vec<SourceFile>,
     },
+    /// A person handed in a file, or rewrote the settings. It counts once `FilesRead` lists it.
+    FileAdded(SourceFile),
+    FileRemoved {
+        path: String,
+    },
     Closed(Closed),
     /// The engine settled an item by policy or by a rule.
     Resolved {

@@ -32,6 +32,8 @@ impl Display for Event {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::FilesRead { files } => write!(f, "read {} files", files.len()),
+            Self::FileAdded(file) => write!(f, "handed in {}", file.path),
+            Self::FileRemoved { path } => write!(f, "removed {path}"),
             Self::Closed(it) => write!(f, "closed {}: {} matches, {} to review", it.period, it.matches, it.to_review),
             Self::Resolved { subject, reason, .. } => write!(f, "resolved {subject}{}", because(reason)),
             Self::Approved { subject, edited, note, .. } => {

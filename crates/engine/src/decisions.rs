@@ -92,6 +92,7 @@ impl Decisions {
         self.inquiries.apply(event);
         match event {
             Event::FilesRead { .. } | Event::Closed(_) | Event::Models(_) => {}
+            Event::FileAdded(_) | Event::FileRemoved { .. } => {}
             Event::Resolved { subject, capped, .. } => {
                 self.resolved.insert(subject.item, (subject.period, *capped));
             }

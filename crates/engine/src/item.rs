@@ -28,6 +28,17 @@ pub enum EntryState {
     Seen,
 }
 
+impl EntryState {
+    pub fn of(context: Context, marker: Marker, is_accepted: bool) -> Self {
+        match is_accepted {
+            false => Self::Draft,
+            true if context.books.lines_marked(marker).next().is_some() => Self::Seen,
+            true if context.decisions.exported.contains(&marker) => Self::Exported,
+            true => Self::Approved,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Item<'a> {
     pub finding: &'a Finding,
@@ -206,12 +217,7 @@ impl<'a> Item<'a> {
     }
 
     pub fn entry_state(&self, context: Context) -> Option<EntryState> {
-        self.entries.first().map(|_| match self.is_accepted() {
-            false => EntryState::Draft,
-            true if context.books.lines_marked(self.marker).next().is_some() => EntryState::Seen,
-            true if context.decisions.exported.contains(&self.marker) => EntryState::Exported,
-            true => EntryState::Approved,
-        })
+        self.entries.first().map(|_| EntryState::of(context, self.marker, self.is_accepted()))
     }
 
     /// For each cash account, how far its lines put the bank above the ledger.

@@ -26,7 +26,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
 use job::Job;
-pub use settings::settings;
+pub use settings::{layout_fields, settings};
 pub use slack::slack;
 use statement::{bai2, camt, mt940, ofx};
 pub use summary::Summary;
@@ -128,7 +128,7 @@ fn guarded(job: &mut Job, read: impl FnOnce(&mut Job) -> Result<(), Problem>) ->
 }
 
 /// The one place where bytes become text. The detector is slow, so it sees 64 kB from where ASCII ends.
-fn decode(bytes: &[u8]) -> Cow<'_, str> {
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let telling = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&telling[..telling.len().min(1 << 16)], telling.len() <= 1 << 16);

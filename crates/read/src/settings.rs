@@ -20,10 +20,15 @@ pub fn settings(name: &str, bytes: &[u8]) -> Result<Settings, Problem> {
     let mut stated = settings.layout.iter().flat_map(|layout| layout.columns.keys());
     match stated.find(|key| Field::named(key).is_none()) {
         Some(key) => {
-            let fields: Vec<_> = Field::ALL.iter().map(|field| field.name()).collect();
+            let fields: Vec<_> = layout_fields().collect();
             let remedy = format!("use one of: {}", fields.join(", "));
             Err(mistake(text.rfind(key.as_str()), &format!("`{key}` is not a field of a layout"), &remedy))
         }
         None => Ok(settings),
     }
+}
+
+/// The fields that a layout can name a column for.
+pub fn layout_fields() -> impl Iterator<Item = &'static str> {
+    Field::ALL.iter().map(|field| field.name())
 }

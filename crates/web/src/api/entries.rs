@@ -1,0 +1,68 @@
+//! The month's entries, each with its state, and their export.
+
+use std::collections::BTreeMap;
+
+use books::{Entry, Marker, Role};
+use engine::{Books, EntryState, Status};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::list::{merged, page};
+use crate::call::Call;
+use crate::operation::{Nothing, Operation};
+use crate::reply::{Reply, Result};
+
+pub fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new("GET /api/entries", "The month's entries, each with its state", entries),
+        Operation::new("POST /api/exports", "Export the accepted entries that the ledger does not hold", export)
+            .giving_a_file(),
+    ]
+}
+
+pub fn view(books: &Books, marker: Marker, entry: &Entry) -> Value {
+    let lines =
+        entry.lines.iter().map(|line| merged(json!(line), json!({ "title": books.account_title(&line.account) })));
+    json!({ "marker": marker, "date": entry.period.last_day(), "lines": lines.collect::<Vec<_>>() })
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default)]
+struct Filter {
+    /// draft, approved, exported or seen.
+    state: Option<String>,
+    offset: usize,
+    limit: Option<usize>,
+}
+
+fn entries(call: &Call, Filter { state, offset, limit }: Filter) -> Result {
+    call.company(|company| {
+        let due = company.due()?.len();
+        let close = company.result(company.period(call.period)?)?;
+        let books = close.context.books;
+        let standing = close.items.iter().filter(|item| item.status != Status::Rejected);
+        let drafted = standing.flat_map(|item| {
+            item.marked_entries().map(move |(marker, entry)| (marker, entry, item.finding.kind, item.is_accepted()))
+        });
+        let reversals: Vec<_> = close.due().into_iter().filter(|due| due.marker.undoes).collect();
+        let all = drafted.chain(reversals.iter().map(|due| (due.marker, &due.entry, "reversal", true)));
+        let mut states = BTreeMap::<String, usize>::new();
+        let listed = all.filter_map(|(marker, entry, kind, is_accepted)| {
+            let its = json!(EntryState::of(close.context, marker, is_accepted)).as_str()?.to_owned();
+            *states.entry(its.clone()).or_default() += 1;
+            state.as_ref().is_none_or(|state| *state == its).then_some((marker, entry, kind, its))
+        });
+        let mut listed: Vec<_> = listed.collect();
+        listed.sort_by_key(|(_, entry, ..)| entry.period);
+        let list = page(listed, offset, limit, |(marker, entry, kind, state)| {
+            merged(view(books, marker, entry), json!({ "item": marker.item, "kind": kind, "state": state }))
+        });
+        Ok(Reply::json(merged(list, json!({ "states": states, "due": due }))))
+    })
+}
+
+fn export(call: &Call, _: Nothing) -> Result {
+    let export = call.desk_for(Role::Preparer)?.with_books(|company| Ok(company.export(|_| Ok(()))?))?;
+    Ok(Reply::file("tieout-entries.csv", export.file))
+}

@@ -1,0 +1,9 @@
+mod access;
+mod browser;
+mod client;
+mod driver;
+mod files;
+mod models;
+mod sign_on;
+mod site;
+mod work;
