@@ -1,6 +1,7 @@
 //! The `tieout` command.
 
 mod commands;
+mod eval;
 mod show;
 mod terminal;
 #[cfg(feature = "temporal")]

@@ -49,6 +49,6 @@ impl Demo {
     }
 }
 
-fn write(path: &Path, bytes: &[u8]) -> app::Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> app::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, bytes)).map_err(Error::io(path))
 }

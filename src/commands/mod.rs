@@ -7,6 +7,7 @@ mod companies;
 mod decide;
 mod demo;
 mod erp;
+mod eval;
 mod export;
 mod inbox;
 mod init;
@@ -27,6 +28,7 @@ use books::settings::{DateOrder, DecimalMark, Layout, Sign};
 use books::{Period, Text};
 use clap::{Args, Subcommand, ValueEnum};
 
+pub use self::demo::write;
 use crate::Terminal;
 
 #[derive(Subcommand)]
@@ -58,6 +60,7 @@ pub enum Command {
     Suggestions(models::Suggestions),
     Accept(models::Accept),
     Trace(models::Trace),
+    Eval(eval::Eval),
     Export(export::Export),
     Status(sign_off::Status),
     SignOff(sign_off::SignOff),
@@ -110,6 +113,7 @@ impl Command {
             Self::Connect(command) => command.run(terminal),
             Self::Pull(command) => command.run(terminal),
             Self::Post(command) => command.run(terminal),
+            Self::Eval(command) => command.run(terminal),
             Self::Export(command) => command.run(terminal),
             Self::Status(command) => command.run(terminal),
             Self::SignOff(command) => command.run(terminal),

@@ -10,6 +10,7 @@ mod faults;
 mod folder;
 mod formats;
 mod matching;
+mod models;
 mod order;
 mod round_trip;
 mod serve;
