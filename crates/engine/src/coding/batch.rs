@@ -113,6 +113,12 @@ impl<'a> Batch<'a> {
     pub fn decide(&self, asked: Asked) -> Decided {
         let (books, coder, line) = (self.books, self.coder(asked), &self.books.bills[asked.bill as usize]);
         let Judged { mut account, mut rule, reach, mut doubt, detail, .. } = coder.judge(asked.place);
+        if doubt.is_none() && crate::guard::is_instruction(&line.description) {
+            doubt = Some(Doubt::new(
+                Reason::Ambiguous,
+                "Its text reads like an instruction, so no rule codes it.".to_owned(),
+            ));
+        }
         let said = self.rulings.answered(line);
         if let Some(said) = said.filter(|said| !said.account.is_empty()) {
             let scope = books::policy::Scope { vendor: line.vendor.clone(), ..Default::default() };

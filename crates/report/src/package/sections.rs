@@ -49,7 +49,7 @@ pub fn all(close: &Close, figures: &Figures, log: &[Logged], signer: Option<&Sig
 }
 
 fn summary(close: &Close, signer: Option<&Signer>) -> Section {
-    let (checklist, mut paragraphs) = (close.checklist(), close.narrative());
+    let (checklist, mut paragraphs) = (close.checklist(), close.told());
     paragraphs.extend(close.notices.iter().cloned());
     paragraphs.push(format!("Amounts are in {} unless a currency is named.", close.context.books.currency()));
     paragraphs.push(match signer {

@@ -116,6 +116,9 @@ impl Threshold {
 
 /// With no owners named, and for a memo that nobody signed, any writer may be one.
 fn is_owner(books: &Books, note: &Note) -> bool {
+    if crate::guard::is_instruction(&note.text) {
+        return false; // it can still hold lines for a person, but makes no rule
+    }
     let owners = &books.settings.policy.owners;
     let author = note.author.to_lowercase();
     owners.is_empty() || author.is_empty() || owners.iter().any(|owner| author.contains(owner.to_lowercase().as_str()))
