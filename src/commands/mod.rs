@@ -17,8 +17,8 @@ mod models;
 mod people;
 mod policy;
 mod reconcile;
-mod sign_off;
 mod serve;
+mod sign_off;
 mod transfer;
 
 use std::path::{Path, PathBuf};

@@ -40,7 +40,7 @@ impl Company {
                     (Action::Send, Some(document)) => {
                         planned.action = company.send(person, erp, planned, document, &mut checked)?
                     }
-                    (Action::Posted { id }, _) => company.record(person, planned, id, None)?,
+                    (Action::Posted { id }, _) => company.record_posted(person, planned, id, None)?,
                     _ => {}
                 }
             }
@@ -67,13 +67,13 @@ impl Company {
             let found = erp.find(planned.posting(), &document.kind)?;
             if let Some(action) = planned.judge(&found) {
                 let doubt = if let Action::Held { reason } = &action { Some(reason.clone()) } else { None };
-                self.record(person, planned, &found[0].id, doubt)?;
+                self.record_posted(person, planned, &found[0].id, doubt)?;
                 return Ok(action);
             }
             match (last.take().filter(|(_, at)| *at == seen).map(|(sent, _)| sent), step) {
                 (Some(Sent::Created(id)), _) | (_, Some(Step::Posted { id, .. })) => {
                     let reason = format!("the ERP took it as {id}, and a look-up does not find it");
-                    self.record(person, planned, &id, Some(reason.clone()))?;
+                    self.record_posted(person, planned, &id, Some(reason.clone()))?;
                     return Ok(Action::Held { reason });
                 }
                 (Some(Sent::Refused(reason)), _) => {
@@ -139,7 +139,7 @@ impl Company {
         })
     }
 
-    fn record(&mut self, person: &str, planned: &Planned, id: &Text, doubt: Option<String>) -> Result<()> {
+    fn record_posted(&mut self, person: &str, planned: &Planned, id: &Text, doubt: Option<String>) -> Result<()> {
         let step = Step::Posted { marker: planned.marker, id: id.clone(), doubt };
         self.act(person, |company| {
             let is_new = company.postings(planned.marker).last() != Some(&&step);
