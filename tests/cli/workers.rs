@@ -1,7 +1,11 @@
 //! Workers on a real PostgreSQL and a real Temporal server.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{Receiver, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -45,7 +49,8 @@ impl Firm {
     /// It starts in an empty folder, so all that it knows comes from the database.
     fn worker(&self, name: &str) -> Process {
         self.folder.write(&format!("{name}/empty"), "");
-        let mut worker = self.command("worker --jobs 2");
+        let mut worker = self.command("worker --jobs 1");
+        worker.env("MODEL_KEY", name);
         Process(worker.current_dir(self.folder.path(name)).stderr(Stdio::inherit()).spawn().unwrap())
     }
 
@@ -56,31 +61,82 @@ impl Firm {
     }
 }
 
+/// A model server that keeps each request that it answers. It leaves the second one of the key `doomed` hanging.
+struct Model {
+    port: u16,
+    answered: Arc<Mutex<Vec<Vec<u8>>>>,
+    hanging: Receiver<TcpStream>,
+}
+
+impl Model {
+    fn start() -> Self {
+        let (listener, (hang, hanging)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let model = Self { port: listener.local_addr().unwrap().port(), answered: Arc::default(), hanging };
+        let (answered, mut of_doomed) = (model.answered.clone(), 0);
+        let mut serve = move |stream: TcpStream| {
+            let mut reader = BufReader::new(&stream);
+            let head: Vec<_> = reader.by_ref().lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+            let length = head.iter().find_map(|it| it.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+            let mut request = vec![0; length.unwrap()];
+            reader.read_exact(&mut request).unwrap();
+            if head.iter().any(|it| it.ends_with("Bearer doomed")) {
+                of_doomed += 1;
+                if of_doomed == 2 {
+                    return hang.send(stream).unwrap();
+                }
+            }
+            answered.lock().unwrap().push(request);
+            let reply = json!({ "choices": [{ "message": { "content": "I cannot tell." } }] });
+            write!(&stream, "HTTP/1.1 200 OK\r\nconnection: close\r\n\r\n{reply}").unwrap();
+        };
+        std::thread::spawn(move || listener.incoming().for_each(|stream| serve(stream.unwrap())));
+        model
+    }
+
+    fn settings(&self) -> String {
+        let model = format!("url = 'http://127.0.0.1:{}/v1'\nmodel = 'any'\nkey_env = 'MODEL_KEY'", self.port);
+        format!("[models]\nmax_items = 2\nconcurrency = 1\n[models.medium]\n{model}\n")
+    }
+
+    fn take_answered(&self) -> Vec<Vec<u8>> {
+        let mut answered = std::mem::take(&mut *self.answered.lock().unwrap());
+        answered.sort();
+        answered
+    }
+}
+
 /// Each company's result, and its log without the times.
-fn outcomes(site: &app::Site) -> Vec<Value> {
+fn outcomes(database: &Database) -> Vec<String> {
     let outcome = |home: &app::Home| {
         let mut company = home.open().unwrap();
-        let events: Vec<_> = company.log().iter().map(|it| json!(it.event)).collect();
-        json!([events, company.result("2026-01".parse().unwrap()).unwrap()])
+        let events = json!(company.log().iter().map(|it| &it.event).collect::<Vec<_>>()).to_string();
+        let untimed = events.split("\"latency_ms\":").map(|part| part.trim_start_matches(char::is_numeric));
+        untimed.collect::<String>() + &json!(company.result("2026-01".parse().unwrap()).unwrap()).to_string()
     };
-    site.companies().unwrap().iter().map(outcome).collect()
+    app::Site::new(None, Some(&database.address)).unwrap().companies().unwrap().iter().map(outcome).collect()
 }
 
 #[test]
-fn a_killed_worker_changes_no_result() {
-    let Some(firm) = Firm::new(|| clients(COMPANIES, "")) else { return };
-    let embedded = Database::sqlite();
-    let table = firm.folder.json(&format!("close-all clients {MONTH} --store {}", embedded.address));
+fn a_killed_worker_changes_no_result_and_repeats_no_call() {
+    let model = Model::start();
+    let Some(firm) = Firm::new(|| clients(COMPANIES, &model.settings())) else { return };
+    let (embedded, close_all) = (Database::sqlite(), format!("close-all clients {MONTH} --json"));
+    let alone = firm.command(&close_all).env("TIEOUT_STORE", &embedded.address).env("MODEL_KEY", "alone").output();
+    let (alone, calls) = (alone.unwrap(), model.take_answered());
+    assert!(alone.status.success() && calls.len() as u64 >= 2 * COMPANIES, "{} calls: {alone:?}", calls.len());
 
     let (doomed, _survivor) = (firm.worker("doomed"), firm.worker("survivor"));
-    let mut run = Process(firm.command(&format!("close-all clients {MONTH} --workers --json")).spawn().unwrap());
-    let mut progress = BufReader::new(run.0.stderr.take().unwrap()).lines();
-    progress.next();
+    let mut run = Process(firm.command(&format!("{close_all} --workers")).spawn().unwrap());
+    // It dies in the middle of a company, with one reply logged and the next call under way.
+    let _hanging = model.hanging.recv_timeout(Duration::from_secs(600)).unwrap();
     drop(doomed);
-    assert_eq!(serde_json::from_reader::<_, Value>(run.0.stdout.take().unwrap()).unwrap(), table);
+    assert_eq!(std::io::read_to_string(run.0.stdout.take().unwrap()).unwrap().as_bytes(), alone.stdout);
 
-    let [here, there] = [&embedded, &firm.database].map(|it| app::Site::new(None, Some(&it.address)).unwrap());
-    assert!(outcomes(&here) == outcomes(&there));
+    let through_workers = model.take_answered();
+    assert!(through_workers == calls, "{} calls, and {} embedded", through_workers.len(), calls.len());
+    let (here, there) = (outcomes(&embedded), outcomes(&firm.database));
+    assert_eq!([here.len(), there.len()], [COMPANIES as usize; 2]);
+    here.iter().zip(there).for_each(|(here, there)| assert_eq!(*here, there));
 }
 
 #[test]

@@ -13,21 +13,24 @@ use crate::{Company, Error, Home, Result, Site, Standing, State};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
-    /// Brings in the company's files.
+    /// Pulls from the company's ERP if one is connected, and takes in its folder if it has one.
     Pull,
     /// Guards, matches, checks, codes and gates: one pure function of the files and the decisions.
     Close,
+    /// Has the models look into the open items and verify what they found, if the company names any.
+    Investigate,
     /// Counts what is left for people.
     Report,
 }
 
 impl Step {
-    pub const ALL: [Self; 3] = [Self::Pull, Self::Close, Self::Report];
+    pub const ALL: [Self; 4] = [Self::Pull, Self::Close, Self::Investigate, Self::Report];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Pull => "pull",
             Self::Close => "close",
+            Self::Investigate => "investigate",
             Self::Report => "report",
         }
     }
@@ -110,7 +113,8 @@ impl Site {
         self.note(home, period, &running)?;
         let company = match (open.take(), step) {
             (_, Step::Pull) => {
-                if let Some(mut connected) = home.open().ok().filter(|company| company.remote().is_some()) {
+                let known = home.stored()?.map(|_| home.open()).transpose()?;
+                if let Some(mut connected) = known.filter(|company| company.remote().is_some()) {
                     connected.pull(crate::erp::Pull { through: Some(period), ..Default::default() }, &|_| {})?;
                 }
                 open.insert(home.import(&|_| {})?)
@@ -126,6 +130,8 @@ impl Site {
                 // While the analysis is at hand: the report may be another worker's.
                 self.figures(home, company, period)?;
             }
+            Step::Investigate if company.present_settings()?.models.is_empty() => {}
+            Step::Investigate => drop(company.investigate(period, false, &|_| {})?),
             Step::Report => {
                 let closed = State::Closed(self.figures(home, company, period)?);
                 return self.note(home, period, &closed).map(|()| closed);
@@ -137,7 +143,7 @@ impl Site {
 
 impl Company {
     fn has_just_closed(&self, period: Period) -> bool {
-        let last = self.log().last().map(|it| &it.event);
+        let last = self.log().iter().map(|it| &it.event).rfind(|event| !matches!(event, Event::Models(_)));
         matches!(last, Some(Event::Closed(it)) if it.period == period && it.version == env!("CARGO_PKG_VERSION"))
     }
 }

@@ -97,7 +97,7 @@ impl Company {
     }
 
     /// The settings, even where there are no books to read yet.
-    fn present_settings(&self) -> Result<Settings> {
+    pub(crate) fn present_settings(&self) -> Result<Settings> {
         let files = match self.folder.as_ref().map(|folder| folder.join(SETTINGS)) {
             Some(path) => Vec::from_iter(path.exists().then(|| File::read(&path, SETTINGS.into())).transpose()?),
             None => self.stored(&Vec::from_iter(self.files().iter().find(|file| file.path == SETTINGS).cloned()))?,
