@@ -8,7 +8,7 @@ use super::dates::{self, Written};
 use super::line_name;
 use crate::{Context, Control, Finding, Record, Standing};
 
-pub static CONTROL: Control = Control { name: "cutoff", label: "Cutoff", needs: &[Part::Bills] };
+pub static CONTROL: Control = Control { name: "cutoff", label: "CODE-02", needs: &[Part::Bills] };
 
 /// Service dates further than this from the bill are more likely a slip than a contract.
 const MONTHS_BEFORE: i32 = 24;

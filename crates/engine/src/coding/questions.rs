@@ -11,7 +11,7 @@ use crate::{Books, Control, Finding, Record, Standing};
 /// The kind of item that asks about a coding.
 pub const QUESTION: &str = "coding_question";
 
-pub static CONTROL: Control = Control { name: "coding", label: "Coding", needs: &[Part::Bills] };
+pub static CONTROL: Control = Control { name: "coding", label: "CODE-01", needs: &[Part::Bills] };
 
 /// Gives each line in review its question and the person to ask, and returns the questions.
 pub fn ask(batch: &Batch, decided: &mut [Decided]) -> Vec<Finding> {
