@@ -60,7 +60,10 @@ impl Cursor {
             (self.word + 1 < name.len() && self.letter > 0).then(|| sound(name.word(self.word + 1), letter)).flatten();
         let here = if self.letter == 0 { sound(rest, letter) } else { rest.iter().position(|it| *it == letter) };
         let cheap = |at: &usize| !rest[..*at].iter().any(is_consonant);
+        let follows_umlaut =
+            letter == b'E' && self.letter > 0 && b"AOU".contains(&name.word(self.word)[self.letter - 1]);
         match (here, next) {
+            (_, None) if follows_umlaut && !here.as_ref().is_some_and(cheap) => {} // Ü written as UE
             (Some(at), _) if next.is_none() || !begins_word && cheap(&at) => {
                 self.skip(&rest[..at]);
                 self.letter += at + 1;
@@ -70,8 +73,6 @@ impl Cursor {
                 self.first_contracted |= self.word == 0 && !rest.iter().any(is_consonant);
                 (self.word, self.letter) = (self.word + 1, at + 1);
             }
-            // Ü written as UE.
-            _ if letter == b'E' && self.letter > 0 && b"AOU".contains(&name.word(self.word)[self.letter - 1]) => {}
             _ => return None,
         }
         Some(self)

@@ -21,7 +21,7 @@ pub fn service(line: &BillLine) -> Result<Option<(Date, Date)>, String> {
     let own_month = |day| Period::of(day) == Period::of(line.date);
     let (first, last) = match (line.service_start, line.service_end) {
         (Some(first), Some(last)) => (first, last),
-        (start, end) => match dates::read(&line.description, line.date) {
+        (start, end) => match written(line) {
             Written::Span(first, last) if start.is_none_or(|it| it == first) && end.is_none_or(|it| it == last) => {
                 (first, last)
             }
@@ -32,6 +32,23 @@ pub fn service(line: &BillLine) -> Result<Option<(Date, Date)>, String> {
         },
     };
     check(first, last, line.date).map(|()| Some((first, last)))
+}
+
+/// `12 months from March` and `last month` speak of more than the dates in them.
+fn written(line: &BillLine) -> Written {
+    let says = |cues: &[&str]| crate::payables::has_word(&line.description, cues);
+    let found = dates::read(&line.description, line.date);
+    let gives_one_end = || {
+        says(&["from", "starting", "commencing", "ended", "ending"]) && says(&["annual", "year", "months", "quarter"])
+    };
+    match found {
+        Written::Span(first, last) if Period::of(first) == Period::of(last) && gives_one_end() => Written::Unclear,
+        Written::Day(_) if gives_one_end() => Written::Unclear,
+        Written::Nothing if says(&["month", "quarter"]) && says(&["last", "prior", "previous", "next"]) => {
+            Written::Unclear
+        }
+        _ => found,
+    }
 }
 
 /// Whether a bill dated `billed` can be for these days.

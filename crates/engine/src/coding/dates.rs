@@ -61,12 +61,15 @@ fn tokens(text: &str) -> Vec<Token> {
     let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
     while let Some(first) = rest.chars().next() {
         let end = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
-        let word = Text::from_str_to_lowercase(&rest[..end]);
+        let end = glued_date(&rest[..end]).unwrap_or(end);
+        let (word, is_lower_case) = (Text::from_str_to_lowercase(&rest[..end]), first.is_lowercase());
         rest = rest[end..].trim_start();
+        let beside_number =
+            matches!(tokens.last(), Some(Token::Number(..))) || rest.starts_with(|c: char| c.is_ascii_digit());
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|suffix| word.strip_suffix(suffix)).unwrap_or(&word);
         let token = match (digits.parse(), month_number(&word), word.as_bytes()) {
             (Ok(number), ..) if digits.len() <= 4 => Token::Number(number, digits.len()),
-            (_, Some(month), _) => Token::Month(month),
+            (_, Some(month), _) if word != "may" || !is_lower_case || beside_number => Token::Month(month),
             (.., [b'q', quarter @ b'1'..=b'4']) => Token::Quarter((quarter - b'0') as i8),
             (.., b"," | b"of" | b"'" | b":") => continue,
             (.., b".") if matches!(tokens.last(), Some(Token::Month(_))) => continue,
@@ -75,6 +78,14 @@ fn tokens(text: &str) -> Vec<Token> {
         tokens.push(token);
     }
     tokens
+}
+
+/// Where the first part of `15Mar2026` or `Feb26` ends.
+fn glued_date(word: &str) -> Option<usize> {
+    let letters = word.trim_matches(|c: char| c.is_ascii_digit());
+    let (before, after) = word.split_once(letters).filter(|_| letters.len() < word.len() && letters.len() >= 3)?;
+    month_number(&letters.to_lowercase()).filter(|_| before.len() <= 2 && matches!(after.len(), 0..=2 | 4))?;
+    Some(if before.is_empty() { letters.len() } else { before.len() })
 }
 
 fn is(token: Option<&Token>, words: &[&str]) -> bool {
@@ -165,8 +176,8 @@ fn numeric(tokens: &[Token], order: DateOrder) -> Option<(Point, usize)> {
         (4, 2, Some((day, 2))) => (Some(first), second, Some(day), 5),
         (1..=2, 1..=2, Some((year, 4))) => (Some(year), month, Some(day), 5),
         (1..=2, 1..=2, Some((year, 2))) => (Some(2000 + year), month, Some(day), 5),
-        (4, 2, None) if dash => (Some(first), second, None, 3),
-        (2, 4, None) if slash => (Some(second), first, None, 3),
+        (4, 2, None) if dash || slash => (Some(first), second, None, 3),
+        (2, 4, None) if dash || slash => (Some(second), first, None, 3),
         (1..=2, 1..=2, None) if slash => (None, month, Some(day), 3),
         _ => return None,
     };
@@ -209,7 +220,8 @@ fn range(tokens: &[Token], order: DateOrder, near: Date) -> Option<(Written, usi
         Some((Point { day: Some(day(tokens.first())?), year, ..Point::default() }, 1 + usize::from(year.is_some())))
     };
     let (mut start, left) = point(tokens, order).or_else(|| bare_day(tokens))?;
-    let rest = tokens.get(left + 1..).filter(|_| is(tokens.get(left), &JOINERS))?;
+    let is_interval = start.year.is_some() && start.day.is_some() && is(tokens.get(left), &["/"]);
+    let rest = tokens.get(left + 1..).filter(|_| is_interval || is(tokens.get(left), &JOINERS))?;
     let may_be_day = start.day.is_some() && matches!(tokens[0], Token::Month(_));
     let (mut end, right) = point(rest, order).or_else(|| bare_day(rest).filter(|_| may_be_day))?;
     if start.month.is_none() && end.day.is_none() {
@@ -272,6 +284,9 @@ mod tests {
             "15-Mar-26 to 14-Apr-26",
             "Mar. 15 – Apr. 14, due 30 May",
             "svc 3/15-4/14",
+            "2026-03-15/2026-04-14",
+            "Mar15-Apr14",
+            "15Mar2026 - 14Apr2026",
         ] {
             assert_eq!(shown(text), "2026-03-15 2026-04-14", "{text}");
         }
@@ -279,7 +294,18 @@ mod tests {
 
     #[test]
     fn months_quarters_and_missing_years() {
-        for text in ["February rent", "Feb 2026", "Feb-26", "02/2026", "2026-02", "1-28 February", "Feb 1-28, 2026"] {
+        for text in [
+            "February rent",
+            "Feb 2026",
+            "Feb-26",
+            "Feb26",
+            "2026/02",
+            "02-2026",
+            "02/2026",
+            "2026-02",
+            "1-28 February",
+            "Feb 1-28, 2026",
+        ] {
             assert_eq!(shown(text), "2026-02-01 2026-02-28", "{text}");
         }
         assert_eq!(shown("Rental 01/01/2026 to 31/03/2026"), "2026-01-01 2026-03-31");
@@ -294,7 +320,9 @@ mod tests {
         for text in ["01/02/2026 - 01/03/2026", "Jan 26 - Mar 26", "January and February", "30 Apr 2026 - 1 Apr 2026"] {
             assert_eq!(shown(text), "Unclear", "{text}");
         }
-        for text in ["Toner x4", "Job 305650/1", "3/4 inch valve", "Marketing", "Part 10-12", "24/7 support"] {
+        for text in
+            ["Toner x4", "Job 305650/1", "3/4 inch valve", "Marketing", "prices may vary", "Part 10-12", "24/7 support"]
+        {
             assert_eq!(shown(text), "Nothing", "{text}");
         }
     }

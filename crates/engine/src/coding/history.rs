@@ -157,6 +157,14 @@ impl<'a> Netting<'a> {
         })
     }
 
+    /// The vendor whose name stands in a memo.
+    fn named_in(&self, memo: &str) -> Option<u32> {
+        const LONGEST_NAME: usize = 5;
+        let words: Vec<&str> = memo.split_whitespace().take(MAX_TRIED).collect();
+        let mut phrases = (1..=LONGEST_NAME).rev().flat_map(|length| words.windows(length));
+        phrases.find_map(|phrase| self.keys.get(&vendor_key(&phrase.join(" ")))).copied()
+    }
+
     fn enter(&mut self, entry: &[u32]) {
         let ledger = &self.books.ledger;
         let lines: Vec<_> = entry
@@ -184,6 +192,7 @@ impl<'a> Netting<'a> {
             let same_size = debits.iter().take(MAX_TRIED).position(|(_, debit)| debit.amount == -credit.amount);
             let target = same_size.map(|at| debits[at]).or(only_debit).filter(|_| !is_bill).map(|(_, line)| line);
             let vendor = Some(party_of(credit)).filter(|party| !party.is_empty()).map(|party| self.vendor(party));
+            let vendor = vendor.or_else(|| self.named_in(&credit.memo));
             if self.take_back(credit, vendor, target) && target.is_some() && !debits.is_empty() {
                 debits.remove(same_size.unwrap_or(0));
             }

@@ -11,10 +11,13 @@ use prose::{Names, Sentence};
 
 use super::mine::Mined;
 use super::rule::{Passage, Source};
+use super::words::words;
 use crate::Books;
 
 /// A passage shows at most this many characters.
 const MAX_PASSAGE: usize = 400;
+
+const RETRACTS: [&str; 5] = ["ignore", "actually", "scratch", "cancel", "sorry"];
 
 /// What one note says of where a vendor's bills go.
 #[derive(Clone, Debug)]
@@ -121,7 +124,16 @@ fn is_owner(books: &Books, note: &Note) -> bool {
     }
     let owners = &books.settings.policy.owners;
     let author = note.author.to_lowercase();
-    owners.is_empty() || author.is_empty() || owners.iter().any(|owner| author.contains(owner.to_lowercase().as_str()))
+    // A memo is signed in many ways: `I. Varga`, `Varga, Ines`, or by a title alone.
+    let signs = |owner: &Text| {
+        note.part == Part::Memos && words(owner).any(|name| name.len() > 2 && words(&author).any(|it| it == name))
+    };
+    let by_title =
+        note.part == Part::Memos && words(&author).any(|word| ["controller", "cfo"].contains(&word.as_str()));
+    owners.is_empty()
+        || author.is_empty()
+        || by_title
+        || owners.iter().any(|owner| author.contains(owner.to_lowercase().as_str()) || signs(owner))
 }
 
 /// The remarks of each memo and each thread. A message that names no vendor answers the one before it.
@@ -174,6 +186,14 @@ fn remarks(books: &Books, names: &Names, place: u32, note: &Note) -> Vec<Remark>
 }
 
 impl Remark {
+    fn is_dated_instruction(&self) -> bool {
+        self.by_owner && !self.said.asks && self.said.effective.is_some()
+    }
+
+    fn says(&self, cues: &[&str]) -> bool {
+        self.said.rest.iter().any(|word| cues.contains(&word.as_str()))
+    }
+
     fn extend(&mut self, text: &str, next: Sentence) {
         if self.passage.passage.len() + text.len() < MAX_PASSAGE {
             self.passage.passage.extend([" ", text]);
@@ -181,7 +201,8 @@ impl Remark {
         let said = &mut self.said;
         let names_account = !next.to.is_empty() || !next.away.is_empty();
         let substantial = names_account || next.changes || next.effective.is_some();
-        said.asks = if substantial { next.asks } else { said.asks };
+        let instructs = !said.asks && !said.to.is_empty() && !names_account;
+        said.asks = if substantial && !instructs { next.asks } else { said.asks };
         said.one_off = if substantial { next.one_off && (said.one_off || said.to.is_empty()) } else { said.one_off };
         said.to.extend(next.to);
         said.away.extend(next.away);
@@ -203,17 +224,28 @@ fn outcome(conversation: Vec<Remark>) -> Vec<Remark> {
         let earlier =
             standing.iter().rposition(|it| it.passage.place != remark.passage.place && it.said.vendors == said.vendors);
         match earlier {
-            Some(at) if remark.by_owner && !said.asks && !names_account && said.assents => {
+            Some(at)
+                if remark.by_owner
+                    && !said.asks
+                    && !names_account
+                    && !said.dissents
+                    && (said.assents || standing[at].said.asks) =>
+            {
                 let proposal = &mut standing[at];
                 let passage = format!("{} (to: {})", remark.passage.passage, proposal.passage.passage);
                 (proposal.by_owner, proposal.said.asks) = (true, false);
                 proposal.said.effective = said.effective.or(proposal.said.effective);
                 proposal.passage = Passage { passage, ..remark.passage };
             }
+            // After a dated instruction, an undated `keep those as they are` may mean only the bills before it.
+            Some(at)
+                if standing[at].is_dated_instruction()
+                    && said.effective.is_none()
+                    && said.dissents
+                    && !remark.says(&RETRACTS) => {}
             Some(at) if remark.by_owner && !said.asks && (names_account || said.dissents) => {
                 // An owner's own instruction falls only to one that names another account or takes it back outright.
-                let takes_back =
-                    said.rest.iter().any(|word| ["ignore", "keep", "leave", "stays"].contains(&word.as_str()));
+                let takes_back = remark.says(&["ignore", "keep", "leave", "stays"]);
                 if !standing[at].by_owner
                     || standing[at].said.asks
                     || !said.to.is_empty() && said.dissents
@@ -228,7 +260,7 @@ fn outcome(conversation: Vec<Remark>) -> Vec<Remark> {
         }
     }
     // An owner's "Can you move it?" is an instruction, and "Should we move it?" is not.
-    let requests = |it: &Remark| it.by_owner && it.said.rest.iter().any(|word| word == "please" || word == "you");
+    let requests = |it: &Remark| it.by_owner && it.says(&["please", "you"]);
     standing.retain(|it| !it.said.one_off && (!it.said.asks || requests(it)));
     standing
 }

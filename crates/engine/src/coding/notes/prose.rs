@@ -7,7 +7,8 @@ use crate::Books;
 use crate::coding::dates::{self, Written};
 use crate::coding::words::{month_number, telling_words, words};
 
-const NEGATIONS: [&str; 14] = [
+const NEGATIONS: [&str; 15] = [
+    "off",
     "not",
     "never",
     "longer",
@@ -23,8 +24,8 @@ const NEGATIONS: [&str; 14] = [
     "used",
     "away",
 ];
-const LEADS_TO_ACCOUNT: [&str; 13] =
-    ["to", "in", "into", "under", "as", "from", "is", "are", "now", "not", "than", "use", "against"];
+const LEADS_TO_ACCOUNT: [&str; 14] =
+    ["to", "onto", "in", "into", "under", "as", "from", "is", "are", "now", "not", "than", "use", "against"];
 const CHANGES: [&str; 16] = [
     "code",
     "coded",
@@ -62,13 +63,16 @@ const FORWARD: [&str; 15] = [
 ];
 const ONE_OFF: [&str; 9] =
     ["reclassed", "reclassified", "corrected", "accrued", "paid", "miscoded", "once", "off", "mistake"];
+const ONE_BILL: [&str; 8] = ["one", "once", "bill", "invoice", "mistake", "error", "miscoded", "accrued"];
+/// How many words from an amount its comparison may stand.
+const COMPARISON_REACH: usize = 4;
 const STARTS: [&str; 9] = ["from", "starting", "effective", "beginning", "since", "after", "of", "start", "commencing"];
 const ABOVE: [&str; 12] =
     ["over", "above", "more", "least", "greater", "exceeding", "exceeds", "threshold", "limit", "higher", ">", "≥"];
 const BELOW: [&str; 6] = ["under", "below", "less", "up", "<", "≤"];
 const ASSENT: [&str; 11] =
     ["yes", "yep", "yeah", "agreed", "agree", "approved", "ok", "okay", "correct", "sure", "ahead"];
-const DISSENT: [&str; 9] = ["no", "nope", "not", "t", "keep", "leave", "stay", "stays", "ignore"];
+const DISSENT: [&str; 10] = ["disagree", "no", "nope", "not", "t", "keep", "leave", "stay", "stays", "ignore"];
 
 #[derive(Clone, Debug, Default)]
 pub struct Sentence {
@@ -178,7 +182,7 @@ impl Names {
     pub fn read(&self, text: &str, written: Option<Date>) -> Sentence {
         let tokens = tokens(text);
         let mut sentence = Sentence { asks: text.trim_end().ends_with('?'), ..Sentence::default() };
-        let (mut at, mut negated, mut amount, mut after_account) = (0, false, None, false);
+        let (mut at, mut negated, mut amounts, mut after_account) = (0, false, Vec::new(), false);
         while let Some(token) = tokens.get(at) {
             negated &= !token.opens_clause;
             let before = |back: usize| at.checked_sub(back).map_or("", |place| tokens[place].word.as_str());
@@ -197,8 +201,9 @@ impl Names {
                     continue;
                 }
                 _ => {
-                    negated |= NEGATIONS.contains(&token.word.as_str());
-                    amount = amount.or(token.amount.filter(|it| token.is_money || *it >= 100.into() && !is_year));
+                    negated = negated && token.word != "forget" || NEGATIONS.contains(&token.word.as_str());
+                    let is_amount = token.amount.is_some_and(|it| token.is_money || it >= 100.into() && !is_year);
+                    amounts.extend(is_amount.then_some(at - 1));
                     sentence.rest.push(token.word.clone());
                 }
             }
@@ -206,20 +211,52 @@ impl Names {
         }
         let has = |cues: &[&str]| sentence.rest.iter().any(|word| cues.contains(&word.as_str()));
         let effective = written.and_then(|written| effective(text, &tokens, written));
-        let capitalises = sentence.rest.iter().any(|word| word.starts_with("capitali") || word == "capex");
+        let capitalises = sentence.rest.iter().any(|word| word.starts_with("capitali") || word == "capex")
+            || tokens.windows(2).any(|pair| pair[0].word == "fixed" && pair[1].word.starts_with("asset"));
+        // An amount in brackets beside a vendor's name describes the deal.
+        amounts.retain(|at| sentence.vendors.is_empty() || !is_bracketed(&text[..tokens[*at].offset]));
+        let limit = limit(text, &tokens, &amounts, capitalises);
+        let cites_one_bill =
+            has(&ONE_BILL) || sentence.rest.iter().any(|word| word.contains(|c: char| c.is_ascii_digit()));
+        let opens_with_yes = sentence.rest.first().is_some_and(|word| ASSENT.contains(&word.as_str()));
         Sentence {
-            limit: amount
-                .filter(|_| has(&ABOVE) || has(&BELOW) || capitalises)
-                .map(|amount| (amount, has(&ABOVE) || !has(&BELOW))),
+            limit,
             changes: has(&CHANGES) || capitalises,
-            one_off: has(&ONE_OFF) && !has(&FORWARD) && effective.is_none(),
-            assents: has(&ASSENT) && !has(&DISSENT),
-            dissents: has(&DISSENT),
+            one_off: has(&ONE_OFF) && cites_one_bill && !has(&FORWARD) && effective.is_none() && limit.is_none(),
+            assents: opens_with_yes || has(&ASSENT) && !has(&DISSENT),
+            dissents: has(&DISSENT)
+                && !(opens_with_yes && sentence.to.is_empty() && !has(&["keep", "leave", "stay", "stays"])),
             capitalises,
             effective,
             ..sentence
         }
     }
+}
+
+fn is_bracketed(before: &str) -> bool {
+    before.rfind('(') > before.rfind(')')
+}
+
+/// The amount, among those at `amounts`, that the sentence compares with, and whether it speaks of what lies above.
+fn limit(text: &str, tokens: &[Token], amounts: &[usize], capitalises: bool) -> Option<(Decimal, bool)> {
+    let compared = |&at: &usize| {
+        let (token, word) = (&tokens[at], |at: usize| tokens.get(at).map_or("", |token| token.word.as_str()));
+        let reach = if token.is_money { COMPARISON_REACH } else { 2 };
+        let near = |cues: &[&str]| (at.saturating_sub(reach)..=at + reach).any(|at| cues.contains(&word(at)));
+        let has_plus = text.get(token.offset + token.word.len()..).is_some_and(|rest| rest.starts_with('+'));
+        let follows = |cue| token.is_money && at > 0 && word(at - 1) == cue;
+        let is_a_limit = token.is_money && tokens.iter().any(|it| it.word == "limit" || it.word == "threshold");
+        let above =
+            is_a_limit || near(&ABOVE) || has_plus || follows("from") || (word(at + 1), word(at + 2)) == ("and", "up");
+        let is_compared = above || near(&BELOW) || capitalises;
+        // In `from 5,000 to 2,500` the second is the one that holds.
+        is_compared.then_some((
+            (token.is_money, follows("to") && word(at.saturating_sub(2)) != "up"),
+            token.amount?,
+            above || !near(&BELOW),
+        ))
+    };
+    amounts.iter().rev().filter_map(compared).max_by_key(|(rank, ..)| *rank).map(|(_, amount, above)| (amount, above))
 }
 
 fn is_cue(word: &str) -> bool {

@@ -102,13 +102,24 @@ pub(super) fn gather(subledger: &mut Subledger) {
         }
     }
     for (bill, at) in subledger.bills.iter().zip(0..).filter(|(bill, _)| !bill.is_void()) {
+        let numbers_its_lines = bill.lines.iter().any(|&place| books.bills[place as usize].order_line.is_some());
         for (line, place) in bill.lines.iter().map(|&place| (&books.bills[place as usize], place)) {
             if line.order.is_empty() {
                 continue;
             }
             let billed = Billed { bill: at, line: place, quantity: Decimal::ZERO, overcharge: Money::default() };
             let lines = span(&line.order).map_or(&mut [][..], |span| &mut positions[span]);
+            // Whatever it is called, a bare amount beside the numbered lines of its bill is not one of the goods.
+            let is_extra = line.order_line.is_none()
+                && line.amount.is_positive()
+                && line.quantity.is_none_or(|it| it == Decimal::ONE)
+                && numbers_its_lines;
+            let is_ordered =
+                |order: &OrderLine| line.unit_price == Some(order.unit_price) || line.description == order.description;
+            let stands_alone = lines.is_empty() && line.order_line.is_some() && bill.lines.len() == 1;
             match line_billed(lines, line) {
+                found if is_extra && found.is_none_or(|found| !is_ordered(lines[found].order)) => {}
+                None if stands_alone => subledger.stray_lines.push(billed),
                 Some(found) if !is_charge(line, Some(lines[found].order)) => lines[found].billed.push(billed),
                 None if !is_charge(line, None) && (lines.is_empty() || names_goods(line)) => {
                     subledger.stray_lines.push(billed)

@@ -43,3 +43,14 @@ fn unclear_dates_ask_until_they_are_answered() {
     desk.reply(Reply { about: "B1".into(), service, ..Reply::default() });
     assert_eq!((desk.coded()[0].as_str(), json!(desk.close().0[0].periods)), ("610", json!({"2026-02": "805.00"})));
 }
+
+#[test]
+fn a_length_of_time_without_both_its_ends_asks() {
+    for text in ["12 months from 1 January 2026", "Annual plan starting January 2026", "Plan for last month"] {
+        assert_eq!(
+            sketch().bill(&format!("Quillon Soft Ltd,805,{text},Shop")).desk().coded(),
+            ["PeriodAmbiguous"],
+            "{text}"
+        );
+    }
+}

@@ -127,3 +127,14 @@ fn one_amount_in_two_accounts_is_no_threshold() {
     };
     assert_eq!((1..=3).fold(sketch(), both).bill("Orm,410,Kit,Shop").desk().coded(), ["Conflicted"]);
 }
+
+#[test]
+fn a_reclass_of_a_months_total_may_name_its_vendor_in_the_memo_alone() {
+    let months = (3..=12).fold(sketch(), |sketch, month| {
+        sketch
+            .entry(&format!("2025-{month:02}-03"), "610", "210", 500 + month, "Orm Data Ltd,,Kit,Shop")
+            .entry(&format!("2025-{month:02}-04"), "610", "210", 700 + month, "Orm Data Ltd,,Kit,Shop")
+            .entry(&format!("2025-{month:02}-28"), "620", "610", 1200 + 2 * month, ",,Move Orm Data Ltd to hosting,")
+    });
+    assert_eq!(months.bill("Orm Data Ltd,600,Kit,Shop").desk().coded(), ["620"]);
+}

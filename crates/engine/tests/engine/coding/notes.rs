@@ -27,6 +27,11 @@ fn an_owners_move_holds_the_bills_in_any_wording() {
         "Quillon is hosting, really. Use 620 going forward.",
         "Please book Quillon Soft under Cloud Hosting as of 1 Jan.",
         "Quillon Soft: 610 -> 620",
+        "Quillon Soft has been reclassified to 620.",
+        "Move Quillon Soft off 610 and onto 620.",
+        "Quillon Soft moves over to 620, per contract 4471.",
+        "New deal with Quillon Soft (over $30,000 a year): code it to 620.",
+        "Don't forget Quillon Soft goes to 620. Any questions about the coding?",
         "Use 620 for Quillon Soft Ltd.; 610 is wrong.",
         "Don't put Quillon in Software any more.",
         "We should change how we treat Quillon.",
@@ -37,6 +42,17 @@ fn an_owners_move_holds_the_bills_in_any_wording() {
     }
     let coding = billed().memo(OWNER, "2025-12-20", "All is well.\n\nQuillon moves to 620.").desk().close().0.remove(0);
     assert_eq!((coding.account.as_str(), coding.passages[0].passage.as_str()), ("620", "Quillon moves to 620."));
+}
+
+#[test]
+fn an_owner_may_sign_a_memo_in_several_ways() {
+    for author in ["I. Varga", "Varga, Ines", "Controller"] {
+        assert_eq!(
+            billed().memo(author, "2025-12-20", "Quillon moves to 620.").desk().coded(),
+            ["Conflicted"],
+            "{author}"
+        );
+    }
 }
 
 #[test]
@@ -61,6 +77,10 @@ fn a_thread_ends_as_its_owner_says() {
     assert_eq!(thread(&[idea, (OWNER, "No, keep it in 610")]), ["610"]);
     assert_eq!(thread(&[("Clerk", "Quillon belongs in 620"), (OWNER, "Nope")]), ["610"]);
     assert_eq!(thread(&[idea, (OWNER, "Yes, go ahead")]), ["Conflicted"]);
+    assert_eq!(thread(&[idea, (OWNER, "Sounds good")]), ["Conflicted"]);
+    assert_eq!(thread(&[idea, (OWNER, "Yes, no problem")]), ["Conflicted"]);
+    let dated = (OWNER, "Code Quillon to 620 from January.");
+    assert_eq!(thread(&[dated, ("Clerk", "And December's?"), (OWNER, "No, keep those in 610.")]), ["Conflicted"]);
     assert_eq!(thread(&[idea, (OWNER, "No, use 630")]), ["Conflicted"]);
     assert_eq!(thread(&[idea, ("Clerk", "ok")]), ["610"]);
     assert_eq!(thread(&[(OWNER, "Move Quillon to 620"), (OWNER, "Sorry, ignore that")]), ["610"]);
@@ -106,6 +126,10 @@ fn a_stated_limit_narrows_a_gap_and_holds_what_would_cross_it() {
     for text in [
         "Tools of $2,500 or more go to 150.",
         "We capitalize purchases above 2.5k.",
+        "Tools of $2,500+ go to 150.",
+        "Tools from $2,500 go to 150 once received.",
+        "Items over $2,500 are fixed assets.",
+        "Capitalisation policy for 2026: the limit is lowered from $5,000 to $2,500.",
         "Items > 2500 USD: Machinery (150)",
     ] {
         let coded = billed.clone().memo(OWNER, "2025-01-05", text).desk().coded();

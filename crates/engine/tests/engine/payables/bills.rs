@@ -12,9 +12,10 @@ fn pair(first: &str, second: &str) -> Vec<String> {
 
 #[test]
 fn retyped_numbers_are_duplicates() {
-    for second in ["INV-1042", "001042", "1042-A", "#inv 1042", "1042/2", "26/1042", "1042 copy"] {
+    for second in ["INV-1042", "001042", "1042-A", "#inv 1042", "1042/2", "26/1042", "1042 copy", "1042/2026"] {
         assert_eq!(pair("INV-1042", second), ["duplicate_bill B2 480.00"], "{second}");
     }
+    assert_eq!(pair("SI-1042", "1042-A"), ["duplicate_bill B2 480.00"]);
 }
 
 #[test]
@@ -24,6 +25,7 @@ fn numbers_that_count_on_are_not() {
         ("2026-03", "2026-04"),
         ("RENT-MAR-26", "RENT-APR-26"),
         ("1042-A", "1042-B"),
+        ("1042/2025", "1042/2026"),
         ("1042-1", "1042-2"),
         ("25/1042", "26/1042"),
     ];

@@ -159,3 +159,15 @@ fn a_credit_note_after_the_variance_was_booked_calls_for_that_entrys_reversal() 
     assert_eq!(april.entries("price_variance"), NOTHING);
     assert_eq!(folder.close("2026-05").of(&["PROC"]), NOTHING);
 }
+
+#[test]
+fn a_bare_amount_beside_the_goods_is_a_charge_whatever_it_is_called() {
+    let goods = "B1,7001,2026-03-09,V1,1000.00,130,O1,1,100,10.00";
+    assert_eq!(billed(&format!("{goods}\nB1,7001,2026-03-09,V1,17.00,130,O1,,,,Courier")), NOTHING);
+}
+
+#[test]
+fn goods_that_sound_like_a_charge_still_need_a_known_order() {
+    let van = "B1,7001,2026-03-09,V1,30000.00,130,O9,1,1,30000.00,Delivery van";
+    assert!(billed(van).contains(&"unknown_order B1 30000.00".to_owned()));
+}
