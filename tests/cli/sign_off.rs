@@ -100,3 +100,14 @@ fn a_checkpoint_shows_a_log_that_was_cut_short_or_rewritten() {
     (0..8).for_each(|_| _ = other.close("2026-01"));
     assert!(other.refusal("verify . --checkpoint kept.json").contains("rewritten"));
 }
+
+/// Version 0.1.0 wrote these for a made-up company. Every later version must read them, so they are never made again.
+#[test]
+fn the_first_store_and_signed_package_still_verify() {
+    let (folder, fixtures) = (Folder::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
+    folder.write(".tieout/store.db", std::fs::read(fixtures.join("store.db")).unwrap());
+    folder.text("package . --period 2026-01 --out out");
+    let kept = app::verify_package(&fixtures.join("package")).unwrap().checkpoint.unwrap();
+    assert_eq!(folder.json("verify out")["checkpoint"], serde_json::json!(kept));
+    assert_eq!(folder.json("verify . --checkpoint out")["uncovered"], 0);
+}
