@@ -7,6 +7,7 @@
 Both programs start cold, read the same three CSV files and write their findings as JSON. Each must report every
 planted fault, or the run fails. The best of the runs is shown.
 """
+
 import argparse
 import json
 import random
@@ -15,15 +16,20 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 SETTINGS = 'currency = "USD"\n[accounts]\ninventory = "1300"\naccrued = "2100"\nprice_variance = "5100"\n'
 # threeway names an order line by order and item code, so its settings point it at tieout's headings.
 # Like tieout, it runs with no tolerance and prints only what disagrees.
-PEER_SETTINGS = {"columns": {"po_number": ["order"], "item_code": ["order_line"]},
-                 "qty_tolerance": 0, "value_tolerance": 0, "pct_tolerance": 0}
+PEER_SETTINGS = {
+    "columns": {"po_number": ["order"], "item_code": ["order_line"]},
+    "qty_tolerance": 0,
+    "value_tolerance": 0,
+    "pct_tolerance": 0,
+}
 
 
-def write_books(folder, rows, vendors):
+def write_books(folder: Path, rows: int, vendors: int) -> int:
     """One order line, receipt and bill for each row, over three months. Gives the number of faults planted."""
     draw, faults = random.Random(1), 0
     orders = ["id,line,date,vendor_id,description,quantity,unit_price"]
@@ -38,29 +44,32 @@ def write_books(folder, rows, vendors):
         elif fault == 1:
             received -= 1
         faults += fault < 2
-        date = lambda later: f"2026-{month:02}-{day + later:02}"
-        orders.append(f"{order},{line},{date(0)},{vendor},Part {n},{quantity},{cents / 100:.2f}")
-        receipts.append(f"GR{n},{date(3)},{order},{line},{received}")
-        bills.append(f"B{n},INV-{n},{date(6)},{vendor},{order},{line},Part {n},{quantity},"
-                     f"{billed / 100:.2f},{quantity * billed / 100:.2f},1300")
+        ordered, delivered, invoiced = (f"2026-{month:02}-{day + later:02}" for later in (0, 3, 6))
+        orders.append(f"{order},{line},{ordered},{vendor},Part {n},{quantity},{cents / 100:.2f}")
+        receipts.append(f"GR{n},{delivered},{order},{line},{received}")
+        bills.append(
+            f"B{n},INV-{n},{invoiced},{vendor},{order},{line},Part {n},{quantity},"
+            f"{billed / 100:.2f},{quantity * billed / 100:.2f},1300"
+        )
     for name, lines in {"orders": orders, "receipts": receipts, "bills": bills}.items():
         (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
-    (folder / "ledger.csv").write_text("id,entry,date,account,debit,credit\n"
-                                       "L1,J1,2026-01-01,1000,1.00,\nL2,J1,2026-01-01,3000,,1.00\n")
+    (folder / "ledger.csv").write_text(
+        "id,entry,date,account,debit,credit\nL1,J1,2026-01-01,1000,1.00,\nL2,J1,2026-01-01,3000,,1.00\n"
+    )
     (folder / "tieout.toml").write_text(SETTINGS)
     return faults
 
 
-def timed(command, allowed):
+def timed(command: list[object], allowed: set[int]) -> tuple[float, Any]:
     start = time.perf_counter()
-    done = subprocess.run(list(map(str, command)), capture_output=True)
+    done = subprocess.run(list(map(str, command)), capture_output=True, check=False)
     seconds = time.perf_counter() - start
     if done.returncode not in allowed:
         raise SystemExit(done.stderr.decode())
     return seconds, json.loads(done.stdout)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--vendors", type=int, default=2_000)
@@ -82,9 +91,23 @@ def main():
             seconds, result = timed([args.tieout, "close", books, "--period", "2026-03", "--json"], {0})
             ours.append(seconds)
             found = sum(item["kind"] in ("price_variance", "quantity_variance") for item in result["items"])
-            seconds, result = timed([args.threeway, "--po", peer_orders, "--grn", books / "receipts.csv",
-                                     "--invoice", books / "bills.csv", "--config", peer_settings,
-                                     "--format", "json", "--only-exceptions"], {0, 1})
+            seconds, result = timed(
+                [
+                    args.threeway,
+                    "--po",
+                    peer_orders,
+                    "--grn",
+                    books / "receipts.csv",
+                    "--invoice",
+                    books / "bills.csv",
+                    "--config",
+                    peer_settings,
+                    "--format",
+                    "json",
+                    "--only-exceptions",
+                ],
+                {0, 1},
+            )
             theirs.append(seconds)
             if not found == len(result["lines"]) == faults:
                 raise SystemExit(f"{faults} faults: tieout found {found}, threeway {len(result['lines'])}")

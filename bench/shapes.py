@@ -19,8 +19,9 @@ def write(folder: Path, bank: Iterable[BankLine], ledger: Iterable[LedgerLine]) 
     (folder / "tieout.toml").write_text('currency = "USD"\n[[bank]]\naccount = "10"\n')
     with open(folder / "bank.csv", "w") as file:
         file.write("id,date,description,amount\n")
-        for row, (day, cents, text) in enumerate(bank):
-            file.write(f"B{row},2026-01-{day:02},{text},{cents / 100:.2f}\n")
+        file.writelines(
+            f"B{row},2026-01-{day:02},{text},{cents / 100:.2f}\n" for row, (day, cents, text) in enumerate(bank)
+        )
     with open(folder / "ledger.csv", "w") as file:
         file.write("id,entry,date,account,amount,party,reference\n")
         for row, (day, cents, party, reference) in enumerate(ledger):
@@ -31,7 +32,11 @@ def write(folder: Path, bank: Iterable[BankLine], ledger: Iterable[LedgerLine]) 
 def one_amount(folder: Path) -> None:
     """100,000 receipts of one amount, each from its own party"""
     rows = [(1 + n * 29 // 100_000, name(n)) for n in range(100_000)]
-    write(folder, [(day + 1, 999, f"CREDIT {who.upper()}") for day, who in rows], [(day, 999, who, "") for day, who in rows])
+    write(
+        folder,
+        [(day + 1, 999, f"CREDIT {who.upper()}") for day, who in rows],
+        [(day, 999, who, "") for day, who in rows],
+    )
 
 
 def one_amount_no_names(folder: Path) -> None:

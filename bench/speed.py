@@ -13,12 +13,12 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import tomllib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import shapes
-import tomllib
 from measure import Run, best, once
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -57,7 +57,10 @@ def commands(work: Path, lines: int, runs: int, peer: str | None) -> None:
     time("reconcile", ["reconcile", bank, ledger, "--account", main["account"]])
     if peer:
         theirs = [once([*shlex.split(peer), bank, ledger, main["account"]]) for _ in range(runs)]
-        show("the peer, by its own clock", Run(min(float(run.stderr.split()[-1]) for run in theirs), theirs[0].megabytes, ""))
+        show(
+            "the peer, by its own clock",
+            Run(min(float(run.stderr.split()[-1]) for run in theirs), theirs[0].megabytes, ""),
+        )
     show("close, the first time", first_close(books, "2026-01", runs))
     time("close again", ["close", books, "--period", "2026-01"])
     time("inbox", ["inbox", books])

@@ -4,6 +4,7 @@ mod audit;
 mod close;
 mod coding;
 mod companies;
+mod completions;
 mod decide;
 mod demo;
 mod erp;
@@ -78,11 +79,13 @@ pub enum Command {
     Backup(transfer::Backup),
     Restore(transfer::Restore),
     Move(transfer::Move),
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn run(self, terminal: &Terminal) -> Result<()> {
         match self {
+            Self::Completions(command) => command.run(terminal),
             Self::Demo(command) => command.run(terminal),
             Self::Init(command) => command.run(terminal),
             Self::Close(command) => command.run(terminal),

@@ -52,3 +52,9 @@ fn the_demo_runs_twice_and_never_writes_over_other_files() {
     folder.write("mine/ledger.csv", "kept");
     assert!(folder.refusal("demo mine").contains("holds other files"));
 }
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    let script = Folder::new().text("completions bash");
+    assert!(script.contains("reconcile") && script.contains("--remember"));
+}

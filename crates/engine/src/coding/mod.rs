@@ -33,7 +33,7 @@ pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
 pub use rulings::Rulings;
-pub(crate) use words::month_number;
+pub(crate) use words::{LEGAL_FORMS, month_number};
 
 use crate::{Books, Context, Finding, Outcome};
 

@@ -2,7 +2,13 @@
 
 use books::Text;
 
-const LEGAL_FORMS: [&str; 18] = [
+pub const LEGAL_FORMS: [&str; 24] = [
+    "ab",
+    "nv",
+    "sarl",
+    "sas",
+    "spa",
+    "srl",
     "ltd",
     "limited",
     "inc",

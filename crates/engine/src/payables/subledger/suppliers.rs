@@ -6,34 +6,7 @@ use books::{Period, Text, Vendor};
 use rustc_hash::FxHashMap;
 
 use crate::Books;
-
-const LEGAL_FORMS: &[&str] = &[
-    "ab",
-    "ag",
-    "and",
-    "bv",
-    "co",
-    "company",
-    "corp",
-    "corporation",
-    "gmbh",
-    "inc",
-    "incorporated",
-    "limited",
-    "llc",
-    "llp",
-    "lp",
-    "ltd",
-    "nv",
-    "plc",
-    "pty",
-    "sa",
-    "sarl",
-    "sas",
-    "spa",
-    "srl",
-    "the",
-];
+use crate::coding::LEGAL_FORMS;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Supplier(u32);
@@ -144,7 +117,7 @@ pub fn export_month(books: &Books, vendor: &Vendor) -> Option<Period> {
 
 fn name_key(name: &str) -> Text {
     let name = name.to_lowercase().replace('.', "");
-    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !LEGAL_FORMS.contains(word)).collect()
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| *word != "and" && !LEGAL_FORMS.contains(word)).collect()
 }
 
 /// An account number without its spacing, or the leading zeros that a spreadsheet drops.
