@@ -50,7 +50,7 @@ impl Company {
             refuse!("{MOST_WAITING} files are waiting. Add the ledger, or settle or remove some");
         }
         self.secrets().put(&place(&file.path), &file.bytes)?;
-        self.record(person, Event::FileAdded(SourceFile { path: file.path.clone(), sha256: sha256(&file.bytes) }))?;
+        self.credit(person, Event::FileAdded(SourceFile { path: file.path.clone(), sha256: sha256(&file.bytes) }))?;
         self.empty_tray().map(|_| file.path)
     }
 
@@ -63,7 +63,7 @@ impl Company {
             }
             self.add_files(&[], &[path.to_owned()])?;
         }
-        self.record(person, Event::FileRemoved { path: path.into() })?;
+        self.credit(person, Event::FileRemoved { path: path.into() })?;
         self.empty_tray().map(drop)
     }
 
@@ -174,7 +174,7 @@ impl Company {
         self.secrets().put(&place(SETTINGS), text.as_bytes())?;
         let wrong: Vec<_> = self.empty_tray()?.into_iter().filter(|problem| problem.file == SETTINGS).collect();
         if wrong.is_empty() {
-            return self.record(
+            return self.credit(
                 person,
                 Event::FileAdded(SourceFile { path: SETTINGS.into(), sha256: sha256(text.as_bytes()) }),
             );
@@ -187,7 +187,7 @@ impl Company {
     }
 
     /// Says in the log whose doing a change of files was.
-    fn record(&mut self, person: &str, event: Event) -> Result<()> {
+    fn credit(&mut self, person: &str, event: Event) -> Result<()> {
         self.write(&[], |company| Ok((vec![(company.permit(person, Role::Preparer)?, event.clone())], ())))
     }
 

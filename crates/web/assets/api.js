@@ -30,12 +30,13 @@ export const put = async (path, body, query) => (await request("PUT", path, quer
 export const remove = async (path, query) => (await request("DELETE", path, query)).json();
 
 /** Saves the file that an operation answers with. */
-export async function download(method, path, body, query) {
-  const response = await request(method, path, query, body);
-  const name = response.headers.get("content-disposition").split("''").pop();
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(await response.blob());
-  link.download = decodeURIComponent(name);
+export async function download(path) {
+  const response = await request("GET", path);
+  save(decodeURIComponent(response.headers.get("content-disposition").split("''").pop()), await response.blob());
+}
+
+export function save(name, blob) {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: name });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -7,6 +7,7 @@ import account from "./pages/account.js";
 import audit from "./pages/audit.js";
 import companies from "./pages/companies.js";
 import entries from "./pages/entries.js";
+import erp from "./pages/erp.js";
 import files from "./pages/files.js";
 import inbox from "./pages/inbox.js";
 import overview from "./pages/overview.js";
@@ -27,6 +28,7 @@ const PAGES = [
   { name: "audit", title: "Audit trail", key: "a", draw: audit, needs: "company" },
   { name: "files", title: "Files", key: "f", draw: files, needs: "company", below: true },
   { name: "run", title: "Run", key: "n", draw: run, needs: "company", below: true },
+  { name: "erp", title: "Accounting system", key: "s", draw: erp, needs: "company", below: true },
   { name: "people", title: "People", key: "t", draw: people, needs: "company", below: true },
   { name: "companies", title: "Companies", key: "c", draw: companies, below: true },
   { name: "account", title: "Your account", draw: account },

@@ -29,6 +29,7 @@ const BEHIND_LOGIN: &[(&str, &str)] = assets![
     "pages/audit.js",
     "pages/companies.js",
     "pages/entries.js",
+    "pages/erp.js",
     "pages/files.js",
     "pages/inbox.js",
     "pages/overview.js",

@@ -98,7 +98,7 @@ function actions({ checklist }, { may, period }) {
     });
   return [
     checklist.state === "open" && blockers > 0 && h("span.quiet", `${count(blockers, "blocker")} before sign-off`),
-    button(isSigned ? "Download the package" : "Download a draft package", () => download("GET", "package")),
+    button(isSigned ? "Download the package" : "Download a draft package", () => download("package")),
     may.approve && isSigned && button("Reopen…", reopen),
     may.approve &&
       checklist.state === "open" &&

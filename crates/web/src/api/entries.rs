@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use books::erp::System;
 use books::{Entry, Marker, Role};
 use engine::{Books, EntryState, Status};
 use schemars::JsonSchema;
@@ -10,14 +11,13 @@ use serde_json::{Value, json};
 
 use super::list::{merged, page};
 use crate::call::Call;
-use crate::operation::{Nothing, Operation};
-use crate::reply::{Reply, Result};
+use crate::operation::Operation;
+use crate::reply::{Reply, Result, answer};
 
 pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new("GET /api/entries", "The month's entries, each with its state", entries),
-        Operation::new("POST /api/exports", "Export the accepted entries that the ledger does not hold", export)
-            .giving_a_file(),
+        Operation::new("POST /api/exports", "Export the accepted entries that the ledger does not hold", export),
     ]
 }
 
@@ -62,7 +62,23 @@ fn entries(call: &Call, Filter { state, offset, limit }: Filter) -> Result {
     })
 }
 
-fn export(call: &Call, _: Nothing) -> Result {
-    let export = call.desk_for(Role::Preparer)?.with_books(|company| Ok(company.export(|_| Ok(()))?))?;
-    Ok(Reply::file("tieout-entries.csv", export.file))
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Format {
+    /// quickbooks, xero or netsuite, for that system's import files. By default the plain ledger layout.
+    #[schemars(with = "Option<String>")]
+    system: Option<System>,
+}
+
+fn export(call: &Call, Format { system }: Format) -> Result {
+    let desk = call.desk_for(Role::Preparer)?;
+    let export = desk.with_books(|company| Ok(company.export_for(system, |_, _| Ok(()))?))?;
+    let files = [&export.file].into_iter().chain(&export.more_files).map(|file| String::from_utf8_lossy(file));
+    let by_hand = export.by_hand.iter().map(|(reason, due)| json!({ "marker": due.marker, "reason": reason }));
+    answer! {
+        "files": files.collect::<Vec<_>>(),
+        "entries": export.entries.len(),
+        "exported_before": export.exported_before,
+        "by_hand": by_hand.collect::<Vec<_>>(),
+    }
 }

@@ -3,6 +3,7 @@
 mod companies;
 mod decide;
 mod entries;
+mod erp;
 mod files;
 mod items;
 mod list;
@@ -33,6 +34,7 @@ pub fn operations() -> Vec<Operation> {
         decide::operations,
         reconcile::operations,
         entries::operations,
+        erp::operations,
         policy::operations,
         log::operations,
     ];

@@ -7,8 +7,20 @@ use crate::driver::{Browser, ENTER, browser};
 use crate::files::AMBIGUOUS;
 use crate::site::{ACCOUNTS, LEDGER, MARKUP, PASSWORD, Site, bank, other_entry};
 
-const PAGES: [&str; 11] =
-    ["overview", "inbox", "reconcile", "entries", "policy", "audit", "files", "run", "people", "companies", "account"];
+const PAGES: [&str; 12] = [
+    "overview",
+    "inbox",
+    "reconcile",
+    "entries",
+    "policy",
+    "audit",
+    "files",
+    "run",
+    "erp",
+    "people",
+    "companies",
+    "account",
+];
 
 /// Controls that a screen reader could not name, and ids that stand twice.
 const UNNAMED: &str =

@@ -44,7 +44,7 @@ fn the_waterfall_adds_up_and_ends_at_zero() {
         .iter()
         .for_each(|item| drop(ada.call("POST /api/approve", approval(item))));
     assert_eq!(amounts(), ["211.10", "0.00", "-310.00", "98.90", "0.00"]);
-    assert_eq!(ada.send("POST /api/exports", "").text().lines().count(), 7);
+    assert_eq!(text(&ada.call("POST /api/exports", "")["files"][0]).lines().count(), 7);
     assert_eq!(ada.get("/api/entries")["states"], json!({ "exported": 3 }));
 }
 
