@@ -34,9 +34,9 @@ struct Simulator {
 impl Simulator {
     fn new(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
-        let always = ["bank/history", "bank/sales", "bank/fees"];
-        let runs =
-            |name: &&str| always.contains(name) || random.u8(..if name.starts_with("bank") { 2 } else { 8 }) == 0;
+        // Few scenarios make few items, so that many things happen to each.
+        let one_in = |name: &str| if name.starts_with("bank") { 5 } else { 16 };
+        let runs = |name: &&str| *name == "bank/fees" || random.u8(..one_in(name)) == 0;
         let only = demo::scenarios().filter(runs).map(String::from).collect();
         let world = World::new(demo::generate(&demo::Plan { only, history: 1, ..demo::Plan::new(seed) }));
         let handles = [(); 2].map(|()| Company::import(&world.folder.path(""), &|_| ()).unwrap());
