@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use books::event::Event;
+use books::event::{Event, Rule};
 use books::{ItemId, Period};
 use engine::{Close, Item, Level, Status};
 use serde::Serialize;
@@ -46,9 +46,14 @@ impl Company {
                 if let Some(Event::Edited { .. }) = events.last() {
                     refuse!("someone else must approve your edit, and can make the rule then");
                 }
-                *rules_made += 1;
                 let entries = draft::entries(close, item, approve.edit.as_ref())?;
-                let rule = remember::rule(close, item, &entries, cap, *rules_made)?;
+                let rule = remember::rule(close, item, &entries, cap, *rules_made + 1)?;
+                // Asking again, as after a lost reply, must not leave a second rule that outlives the first.
+                let mut in_force = close.context.decisions.rules.values().map(|(made, _)| made);
+                if let Some(made) = in_force.find(|made| **made == Rule { number: made.number, ..rule.clone() }) {
+                    return Ok((events, format!("{outcome}; it is rule {} already", made.number)));
+                }
+                *rules_made += 1;
                 outcome += &format!("; made rule {}, for amounts up to {}", rule.number, books.money(rule.cap));
                 events.push(Event::RuleMade(rule));
             }
