@@ -48,6 +48,20 @@ fn the_reversal_of_an_entry_that_was_also_keyed_by_hand_settles_in_its_month() {
 }
 
 #[test]
+fn undoing_an_entry_withdraws_a_hand_match_that_holds_it() {
+    let folder = books(FEE, "");
+    let fee = id_of(&folder, "2026-01", "B1");
+    folder.text(&format!("approve . {fee} --as Ada"));
+    folder.text("export . --out ledger/first.csv");
+    folder.write("ledger/keyed.csv", ledger("L1 | 01-06 | -25.00 | | | Wire fee | 690\nL2 | 01-30 | 25.00 | Ash Mill"));
+    folder.close("2026-01");
+    folder.text(&format!("match . L2 TIEOUT-{fee}/2 --as Ada"));
+    folder.text(&format!("undo . {fee} --as Ada"));
+    assert_eq!(outline(&folder.close("2026-01")), ["B1 = L1", "deposit_in_transit reconciling L2"]);
+    assert_eq!(difference(&folder, "2026-01"), "0.00");
+}
+
+#[test]
 fn a_rejected_draft_is_not_exported_and_the_difference_stays() {
     let folder = books(FEE, "");
     folder.text(&format!("reject . {} --as Ada", id_of(&folder, "2026-01", "B1")));

@@ -24,7 +24,10 @@ impl<'a> ByHand<'a> {
         let places = places(books, decisions);
         let find = |line: &LineRef| {
             let record = *places.get(&(line.side, &line.id))?.as_ref()?;
-            (books.fingerprint(&[record]) == line.fingerprint).then_some(record)
+            // An entry of tieout's that was undone belongs with its reversal.
+            let marker = if let Record::Ledger(at) = record { books.ledger[at as usize].marker() } else { None };
+            let is_undone = marker.is_some_and(|marker| marker.attempt < decisions.attempt(marker.item));
+            (!is_undone && books.fingerprint(&[record]) == line.fingerprint).then_some(record)
         };
         for (declined, number) in decisions.declined.iter().zip(0..) {
             declined
