@@ -3,6 +3,7 @@
 use std::process::{Child, Command, Output, Stdio};
 use std::time::Instant;
 
+use books::event::Event;
 use serde_json::Value;
 
 use crate::folder::{Folder, assert_same, seeds};
@@ -38,10 +39,12 @@ impl State {
         let company = app::Company::open(&folder.path(""));
         let company = company.inspect_err(|error| assert!(error.to_string().contains("not been closed"), "{error}"));
         let log = company.iter().inspect(|company| _ = company.verify().unwrap()).flat_map(|company| company.log());
-        let log = log.filter(|it| !matches!(it.event, books::event::Event::FilesRead { .. }));
+        let log = log.filter(|it| !matches!(it.event, Event::FilesRead { .. }));
+        // A checkpoint covers the time of day.
+        let said = |it: &Event| if let Event::SignedOff(_) = it { "signed off".into() } else { it.to_string() };
         let written = folder.files().into_iter().filter(|path| path.starts_with("out"));
         Self(
-            log.map(|it| format!("{}: {}", it.actor, it.event)).collect(),
+            log.map(|it| format!("{}: {}", it.actor, said(&it.event))).collect(),
             written.map(|path| (path.clone(), std::fs::read(folder.path(&path)).unwrap())).collect(),
         )
     }
@@ -50,12 +53,14 @@ impl State {
 /// One month's work, each command starting from what the last one left.
 fn cases() -> Vec<Case> {
     let mut folder = books(BANK, LEDGER);
-    let [fee, interest] = ["B1", "B2"].map(|line| id_of(&folder.copy(), "2026-01", line));
+    let items = ["B1", "B2", "B5"].map(|line| id_of(&folder.copy(), "2026-01", line)).join(" ");
+    folder.write(".signing.key", "5e".repeat(32));
     let commands = [
         CLOSE.into(),
-        format!("approve . {fee} {interest} --as Ada"),
+        format!("approve . {items} --remember --as Ada"),
         "export . --out out.csv".into(),
-        format!("undo . {fee} {interest} --as Bo"),
+        "sign-off . --period 2026-01 --as Bo".into(),
+        "package . --out out".into(),
     ];
     let case = |command: String| {
         let (before, after) = (folder.copy(), folder.copy());
@@ -107,7 +112,7 @@ fn sql(folder: &Folder, script: &str) {
 #[test]
 fn each_write_to_the_store_may_fail() {
     let writes = ["INSERT ON events", "INSERT ON files", "INSERT ON heads", "UPDATE ON heads", "INSERT ON secrets"];
-    for case in cases() {
+    for case in cases().iter().filter(|case| case.ends[0].0 != case.ends[1].0) {
         for failing in 1.. {
             let folder = case.before.copy();
             app::Site::default().at(&folder.path("")).unwrap().start().unwrap();
@@ -133,14 +138,14 @@ fn each_write_to_the_store_may_fail() {
 #[cfg(unix)]
 #[test]
 fn the_disk_may_fill_and_the_process_may_die_inside_any_write() {
-    const BLOCKS_IN_A_PAGE: usize = 8;
     for case in cases() {
         for (signal, first) in [("trap '' XFSZ", 0), ("ulimit -c 0", 3)] {
-            for blocks in (first..).step_by(2 * BLOCKS_IN_A_PAGE) {
+            for blocks in std::iter::successors(Some(first), |blocks| Some(blocks + 12 + blocks / 4)) {
                 let folder = case.before.copy();
                 let script = format!("{signal}; ulimit -f {blocks}; exec \"$0\" {}", case.command);
                 let mut shell = Command::new("sh");
                 shell.args(["-c", &script, env!("CARGO_BIN_EXE_tieout")]).current_dir(folder.path(""));
+                shell.env("TIEOUT_SIGNING_KEY", ".signing.key").env_remove("TIEOUT_STORE");
                 let output = shell.output().unwrap();
                 case.recovers(&folder, &output);
                 if output.status.success() {

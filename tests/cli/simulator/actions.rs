@@ -4,9 +4,9 @@ use app::{Approve, Edit};
 use books::{ItemId, LedgerLine, Money, Text};
 use engine::{Close, Item, Record, Status};
 
-use super::Simulator;
+use super::{Simulator, signing};
 
-type Outcome = Option<app::Result<()>>;
+pub type Outcome = Option<app::Result<()>>;
 type Action = (&'static str, u32, fn(&mut Simulator) -> Outcome);
 
 /// Each with its weight.
@@ -26,6 +26,8 @@ pub const ACTIONS: &[Action] = &[
     ("unmatch", 4, unmatch),
     ("export", 9, |it| Some(it.export().map(drop))),
     ("book an export", 9, book),
+    ("sign off", 1, signing::sign_off),
+    ("reopen", 3, signing::reopen),
 ];
 
 const PEOPLE: [&str; 4] = ["Ada", " ada", "Bo", "Cy"];
@@ -90,7 +92,13 @@ impl Simulator {
         items.iter().for_each(|id| self.tell(*id));
         self.company().approve(person, Some(period), items, how)?;
         for id in items {
-            self.checker.approvers.entry(*id).or_default().insert(person.trim().to_lowercase());
+            let person = person.trim().to_lowercase();
+            if let Some(Edit::Account(account)) = how.edit.as_ref().filter(|_| self.checker.has_team) {
+                self.checker.edits.insert(*id, (person, account.clone()));
+                self.checker.approvers.remove(id);
+                continue;
+            }
+            self.checker.approvers.entry(*id).or_default().insert(person);
             let close = self.result();
             let is_lost = |item: &Item| item.status == Status::Review && item.approved_by.is_empty();
             let is_match = |item: &Item| item.finding.kind == "possible_match";
@@ -137,7 +145,10 @@ impl Simulator {
                 for person in ["Ada", "Bo", "Cy"] {
                     if self.result().item(*id).is_some_and(|item| is_open(&item)) {
                         let edit = edit.clone().filter(|_| person == "Ada");
-                        self.approve(person, &[*id], &Approve { edit, ..Approve::default() }).unwrap();
+                        match self.approve(person, &[*id], &Approve { edit, ..Approve::default() }) {
+                            Ok(()) | Err(app::Error::Forbidden(_)) => {}
+                            Err(error) => panic!("{error}"),
+                        }
                     }
                 }
             }
@@ -210,7 +221,10 @@ fn retire_rule(it: &mut Simulator) -> Outcome {
 fn reject(it: &mut Simulator) -> Outcome {
     let (id, person, period) = (it.open_item()?, it.person(), it.period);
     it.tell(id);
-    Some(it.company().reject(person, Some(period), &[id], "").map(drop))
+    let is_match = it.result().item(id)?.finding.kind == "possible_match";
+    Some(it.company().reject(person, Some(period), &[id], "").map(|_| {
+        assert!(is_match || it.result().item(id).unwrap().status == Status::Rejected, "the rejection is lost");
+    }))
 }
 
 fn undo(it: &mut Simulator) -> Outcome {

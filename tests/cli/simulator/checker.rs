@@ -12,7 +12,10 @@ type Rows = BTreeMap<Text, (Text, Date, Decimal)>;
 /// The decisions that tieout acknowledged.
 #[derive(Default)]
 pub struct Checker {
-    /// Since each item was last undone or rejected.
+    pub has_team: bool,
+    /// Who last edited each item's entry, and to which account.
+    pub edits: BTreeMap<ItemId, (String, Text)>,
+    /// Since each item was last undone or edited.
     pub approvers: BTreeMap<ItemId, BTreeSet<String>>,
     /// What each exported marker stood for.
     sent: BTreeMap<Marker, Vec<(Text, Money)>>,
@@ -33,8 +36,13 @@ impl Checker {
             if item.status == Status::Approved {
                 let is_large = item.finding.at_risk(close.context.books).unwrap_or(item.finding.amount).decimal()
                     > close.context.books.settings.policy.materiality;
-                let approvers = self.approvers.get(&id).map_or(0, BTreeSet::len);
-                assert!(approvers > usize::from(is_large), "{id} is approved by {approvers}");
+                let holds =
+                    |account: &Text| item.entries.iter().flat_map(|it| &it.lines).any(|it| it.account == *account);
+                let edit =
+                    self.edits.get(&id).filter(|(_, account)| *item.entries != item.finding.entries && holds(account));
+                let approvers = self.approvers.get(&id).into_iter().flatten();
+                let approvers = approvers.filter(|name| edit.is_none_or(|(editor, _)| editor != *name)).count();
+                assert!(approvers > usize::from(is_large), "{id} is approved by {approvers} besides its editor");
             }
         }
         each_row_once(world, close, &rows);

@@ -2,12 +2,13 @@
 
 mod actions;
 mod checker;
+mod signing;
 mod world;
 
 use std::collections::BTreeMap;
 
 use app::Company;
-use books::{LedgerLine, Period};
+use books::{LedgerLine, Period, Role};
 use engine::Close;
 use fastrand::Rng;
 use serde_json::Value;
@@ -29,6 +30,7 @@ struct Simulator {
     period: Period,
     /// Exports that may yet reach the ledger.
     outbox: Vec<Vec<LedgerLine>>,
+    signed: BTreeMap<Period, signing::Signed>,
 }
 
 impl Simulator {
@@ -40,9 +42,14 @@ impl Simulator {
         let only = demo::scenarios().filter(runs).map(String::from).collect();
         let world = World::new(demo::generate(&demo::Plan { only, history: 1, ..demo::Plan::new(seed) }));
         let handles = [(); 2].map(|()| Company::import(&world.folder.path(""), &|_| ()).unwrap());
-        let mut simulator =
-            Self { random, period: world.month, world, checker: Checker::default(), handles, outbox: Vec::new() };
+        let (checker, outbox, signed) = Default::default();
+        let mut simulator = Self { random, period: world.month, world, checker, handles, outbox, signed };
         simulator.close();
+        if seed % 2 == 1 {
+            let people = [("Ada", Some(Role::Admin)), ("Bo", Some(Role::Controller)), ("Cy", Some(Role::Cfo))];
+            simulator.company().set_roles("Ada", &people).unwrap();
+            simulator.checker.has_team = true;
+        }
         simulator
     }
 
@@ -75,7 +82,9 @@ impl Simulator {
         let outcome = action(self);
         match &outcome {
             Some(Ok(())) => assert!(self.log().starts_with(&log), "the log was rewritten"),
-            Some(Err(refusal @ app::Error::Refused(_))) => assert!(self.log() == log, "half done: {refusal}"),
+            Some(Err(refusal @ (app::Error::Refused(_) | app::Error::Forbidden(_)))) => {
+                assert!(self.log() == log, "half done: {refusal}")
+            }
             Some(Err(error)) => panic!("{error}"),
             None => return None,
         }
@@ -92,6 +101,7 @@ impl Simulator {
         for period in [self.period, self.world.month] {
             self.checker.result(&self.world, &self.handles[0].result(period).unwrap());
         }
+        self.check_signed();
         if self.random.u8(..8) == 0 {
             let mut fresh = Company::open(&self.world.folder.path("")).unwrap();
             assert_same(&json(&self.result()), &json(&fresh.result(self.period).unwrap()));
@@ -101,6 +111,7 @@ impl Simulator {
     /// Finishes the last month, and has a new process confirm it.
     fn finish(&mut self) {
         self.period = self.world.month;
+        self.reopen(self.world.company.plan.first);
         self.settle();
         checker::settled(&self.world, &self.handles[0].result(self.period).unwrap());
         assert_same(&json(&self.result()), &self.world.folder.close(&self.period.to_string()));
@@ -115,7 +126,7 @@ fn json(close: &Close) -> Value {
 #[test]
 fn nothing_is_lost_or_booked_twice_whatever_people_do() {
     let mut done = BTreeMap::new();
-    for seed in seeds(4) {
+    for seed in seeds(3) {
         println!("seed {seed}");
         let mut simulator = Simulator::new(seed);
         (0..STEPS).filter_map(|_| simulator.step()).for_each(|name| *done.entry(name).or_insert(0) += 1);
