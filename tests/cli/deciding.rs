@@ -1,7 +1,7 @@
 //! Approving, rejecting, matching by hand, remembering and undoing.
 
 use crate::folder::{Folder, id, items};
-use crate::small_books::{OPENING, books, entry, id_of, item_of, ledger, outline, statement};
+use crate::small_books::{OPENING, SETTINGS, books, entry, id_of, item_of, ledger, outline, statement};
 
 const FEE: &str = "B1 | 01-06 | -25.00 | WIRE FEE REF 8812";
 
@@ -59,6 +59,30 @@ fn undoing_an_entry_withdraws_a_hand_match_that_holds_it() {
     folder.text(&format!("undo . {fee} --as Ada"));
     assert_eq!(outline(&folder.close("2026-01")), ["B1 = L1", "deposit_in_transit reconciling L2"]);
     assert_eq!(difference(&folder, "2026-01"), "0.00");
+}
+
+#[test]
+fn a_slip_in_a_transfer_is_put_right_once_in_each_account() {
+    let folder = books("B1 | 01-06 | -540.00 | TRANSFER TO SAVINGS", "L1 | 01-06 | -450.00 | | | Transfer | 111");
+    folder.write("tieout.toml", format!("{SETTINGS}[[bank]]\naccount = '111'\nfiles = 'bank/savings*'\n"));
+    folder.write("bank/savings.csv", statement(0.into(), "S1 | 01-06 | 540.00 | TRANSFER FROM MAIN"));
+    folder.close("2026-01");
+    folder.text("approve . --all --as Ada");
+    let result = folder.close("2026-01");
+    assert_eq!(outline(&result), ["transposition approved B1 L1", "transposition approved S1 L1x"]);
+    assert!(result["statements"].as_array().unwrap().iter().all(|it| it["difference"] == "0.00"), "{result}");
+}
+
+#[test]
+fn an_item_that_outlives_its_booked_entry_can_be_rejected() {
+    let folder = books(FEE, "");
+    let fee = id_of(&folder, "2026-01", "B1");
+    folder.text(&format!("approve . {fee} --as Ada"));
+    folder.text("export . --out ledger/first.csv");
+    folder.write("bank/main.csv", statement(OPENING.into(), &FEE.replace("25.00", "35.00")));
+    folder.close("2026-01");
+    folder.text(&format!("reject . {fee} --as Ada"));
+    assert_eq!(item_of(&folder.close("2026-01"), "B1")["status"], "rejected");
 }
 
 #[test]

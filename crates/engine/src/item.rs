@@ -116,7 +116,9 @@ impl<'a> Item<'a> {
             self.note = format!("Edited by {}.", edit.by.join(" and "));
         }
         match decisions.verdicts.get(&self.finding.id).filter(|verdict| verdict.subject().period <= period) {
-            Some(verdict) if !self.stands(books, verdict) || is_booked && is_bank => {
+            Some(verdict)
+                if !self.stands(books, verdict) || is_booked && is_bank && matches!(verdict, Verdict::Approved(_)) =>
+            {
                 self.level = Some(level.min(Level::Recommend));
                 self.note = format!(
                     "The decision of {} is withdrawn: the rows or accounts behind it have changed.",

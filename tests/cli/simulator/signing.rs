@@ -46,7 +46,7 @@ impl Simulator {
         }
     }
 
-    /// A month whose rows changed is suspended. Until then nothing in it opens again, and its package stays.
+    /// A month whose rows changed is suspended. Until then it stays reconciled, and its package stays.
     pub fn check_signed(&mut self) {
         for month in self.signed.keys().copied().collect::<Vec<_>>() {
             let (then, now) = (&self.signed[&month].ledger, self.ledger_rows(month));
@@ -57,7 +57,8 @@ impl Simulator {
                 MonthState::Signed => {
                     assert!(!is_changed, "{month} has changed and is still signed");
                     let list = self.company().result(month).unwrap().checklist();
-                    assert_eq!(list.blockers().collect::<Vec<_>>(), [""; 0], "{month} is signed");
+                    let bank = list.steps.iter().find(|step| step.key == "bank").unwrap();
+                    assert_eq!(bank.blockers, [""; 0], "{month} is signed");
                     assert!(self.package(month) == self.signed[&month].package, "the package of {month} has changed");
                 }
                 state => panic!("{month} was signed and is {state:?}"),

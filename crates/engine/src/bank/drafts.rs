@@ -154,7 +154,8 @@ impl<'a> Pool<'a> {
             department: line.department.clone(),
             ..EntryLine::new(&line.account, amount)
         };
-        Ok(match others.first() {
+        // Another bank account answers to its own statement. If it has the same fault, its own item clears suspense.
+        Ok(match others.first().filter(|_| !others.iter().any(|line| self.is_cash(&line.account))) {
             None => vec![EntryLine::new(&self.role_account(Role::Suspense)?, -moved)],
             Some(_) if is_whole && moved == -booked => others.iter().map(|it| like(it, -it.amount)).collect(),
             Some(_) if is_whole && moved == -booked - booked => {
