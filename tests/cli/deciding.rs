@@ -63,9 +63,10 @@ fn undoing_an_entry_withdraws_a_hand_match_that_holds_it() {
 
 #[test]
 fn a_slip_in_a_transfer_is_put_right_once_in_each_account() {
-    let folder = books("B1 | 01-06 | -540.00 | TRANSFER TO SAVINGS", "L1 | 01-06 | -450.00 | | | Transfer | 111");
+    let folder =
+        books("B1 | 01-06 | -540.00 | TO SAVINGS TRF-88213", "L1 | 01-06 | -450.00 | | TRF-88213 | Transfer | 111");
     folder.write("tieout.toml", format!("{SETTINGS}[[bank]]\naccount = '111'\nfiles = 'bank/savings*'\n"));
-    folder.write("bank/savings.csv", statement(0.into(), "S1 | 01-06 | 540.00 | TRANSFER FROM MAIN"));
+    folder.write("bank/savings.csv", statement(0.into(), "S1 | 01-06 | 540.00 | FROM MAIN TRF-88213"));
     folder.close("2026-01");
     folder.text("approve . --all --as Ada");
     let result = folder.close("2026-01");
