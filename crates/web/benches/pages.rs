@@ -82,18 +82,20 @@ fn main() {
         }
     };
     let mut met = PAGES.map(|(name, requests)| measure(name, ROUNDS, |round| page(requests, round))).to_vec();
-    let drafts = client.get(&format!("/api/items?status=drafts&limit={}", 2 * ROUNDS));
-    let (alone, then) = list(&drafts["rows"]).split_at(list(&drafts["rows"]).len() / 2);
-    let matches: Vec<_> = open.iter().filter(|it| it["kind"] == "possible_match").take(ROUNDS).cloned().collect();
-    for (name, items, after) in [
-        ("approval", alone, None),
-        ("approval, then the inbox", then, Some("items?status=review")),
-        ("confirmed match, then the inbox", &matches, Some("items?status=review")),
-    ] {
-        met.push(measure(name, items.len(), |round| {
-            let item = &items[round];
-            client.call("POST /api/approve", json!({ "items": [{ "id": item["id"], "seen": item["seen"] }] }));
-            after.iter().for_each(|path| page(&[path], 0));
+    let approve = |item: &serde_json::Value| {
+        client.call("POST /api/approve", json!({ "items": [{ "id": item["id"], "seen": item["seen"] }] }));
+    };
+    let drafts = client.get(&format!("/api/items?status=drafts&limit={ROUNDS}"));
+    met.push(measure("approval", list(&drafts["rows"]).len(), |round| approve(&drafts["rows"][round])));
+    // Each takes the item then at the top, since confirming one match can settle others.
+    for (name, filter) in
+        [("approval, then the inbox", "status=drafts"), ("confirmed match, then the inbox", "kind=possible_match")]
+    {
+        let top = || client.get(&format!("/api/items?{filter}&limit=1"));
+        let rounds = ROUNDS.min(top()["total"].as_u64().unwrap() as usize / 2);
+        met.push(measure(name, rounds, |_| {
+            list(&top()["rows"]).iter().for_each(approve);
+            page(&["items?status=review"], 0);
         }));
     }
     println!("{} of {} medians are under {TARGET:?}", met.iter().filter(|it| **it).count(), met.len());
