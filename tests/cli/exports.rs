@@ -183,3 +183,13 @@ fn two_statements_that_disagree_are_not_added_up() {
         items(&result, "kind", "statements_disagree")[0]["explanation"].as_str().unwrap().contains("bank/main.csv")
     );
 }
+
+#[test]
+fn the_end_of_a_day_that_nets_to_nothing_is_not_counted_twice() {
+    let day = "B1 | 01-09 | 700.00 | FUNDING\nB2 | 01-09 | -700.00 | WAGES";
+    let folder = books(day, "");
+    let alone = folder.close("2026-01");
+    folder.write("bank/main-part.csv", statement((OPENING + 700).into(), &lines(day, 1..2)));
+    assert_eq!(folder.close("2026-01")["statements"], alone["statements"]);
+    assert_eq!(outline(&folder.close("2026-01")), outline(&alone));
+}

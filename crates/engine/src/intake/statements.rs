@@ -142,7 +142,11 @@ impl Run {
         let opening = newer.balances.first().filter(|it| it.after == 0);
         if let Some((closing, opening)) = closing.zip(opening) {
             let moved = Money::total(closing.amount.currency(), tail.iter().map(|line| line.amount));
-            return closing.amount == opening.amount && !moved.is_zero();
+            // A day that nets to nothing opens as it closes, so the lines' own balances must not repeat either.
+            let stated = |line: &BankLine| Some((line.date, line.amount, line.balance?));
+            let older: rustc_hash::FxHashSet<_> = tail.iter().filter_map(stated).collect();
+            let repeats = || newer.lines.iter().filter_map(stated).any(|line| older.contains(&line));
+            return closing.amount == opening.amount && !moved.is_zero() && !repeats();
         }
         let scheme = |id: &str| (id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), id.is_empty());
         let older_ids: rustc_hash::FxHashSet<&Text> = self.lines.iter().map(|line| &line.id).collect();
