@@ -193,3 +193,13 @@ fn the_end_of_a_day_that_nets_to_nothing_is_not_counted_twice() {
     assert_eq!(folder.close("2026-01")["statements"], alone["statements"]);
     assert_eq!(outline(&folder.close("2026-01")), outline(&alone));
 }
+
+#[test]
+fn a_longer_statement_that_stops_in_the_middle_of_a_day_loses_no_line() {
+    let bank = format!("{BANK}\nB5 | 01-20 | -9.00 | WIRE FEE");
+    let folder = books(&lines(&bank, 0..4), LEDGER);
+    folder.write("bank/main-part.csv", statement("89995.50".parse().unwrap(), &lines(&bank, 3..5)));
+    let result = folder.close("2026-01");
+    assert_eq!(outline(&result), [&MATCHED[..], &["bank_fee review B5"]].concat());
+    assert_eq!(result["statements"][0]["bank_balance"], "90286.50");
+}

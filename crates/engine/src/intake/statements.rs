@@ -112,9 +112,11 @@ impl Run {
             let opening = newer.balances.first().filter(|it| it.after == 0).map(|it| it.amount);
             let before_overlap = self.balances.iter().rfind(|it| it.after == shared).map(|it| it.amount);
             let starts_mid_day = opening.is_none() || opening != before_overlap;
+            let closing = self.closing();
             let mut only_older = absorb(self.lines.split_off(shared), &mut newer.lines, seam);
             let is_same_run = !newer.balances.is_empty() || only_older.len() * 2 <= overlap;
             self.lines.extend(only_older.extract_if(.., |line| starts_mid_day && line.date == from));
+            newer.finish_day(&mut only_older, closing);
             // An older statement's opening balance says nothing here if the newer one begins before it.
             let begins_first = self.lines.len() > shared || opening.is_none();
             let holds = |it: &StatedBalance| it.date < from || it.date == from && begins_first;
@@ -132,21 +134,33 @@ impl Run {
         self
     }
 
+    fn closing(&self) -> Option<Money> {
+        self.balances.last().filter(|it| it.after == self.lines.len()).map(|it| it.amount)
+    }
+
+    /// A statement may stop in the middle of a day. That day's other lines follow it if they lead to `closing`.
+    fn finish_day(&mut self, others: &mut Vec<BankLine>, closing: Option<Money>) {
+        let last = self.lines.last().map(|line| line.date);
+        let rest = others.iter().filter(|line| Some(line.date) == last);
+        if closing.is_some() && self.closing().map(|own| rest.fold(own, |sum, line| sum + line.amount)) == closing {
+            self.lines.extend(others.extract_if(.., |line| Some(line.date) == last));
+        }
+    }
+
     /// Whether `newer` picks up where this run stops, in the middle of a day, so that look-alikes are separate lines.
     fn runs_on_into(&self, newer: &Self, shared: usize) -> bool {
         let (tail, day) = (&self.lines[shared..], newer.lines[0].date);
         if tail.iter().any(|line| line.date > day) {
             return false;
         }
-        let closing = self.balances.last().filter(|it| it.after == self.lines.len());
         let opening = newer.balances.first().filter(|it| it.after == 0);
-        if let Some((closing, opening)) = closing.zip(opening) {
-            let moved = Money::total(closing.amount.currency(), tail.iter().map(|line| line.amount));
+        if let Some((closing, opening)) = self.closing().zip(opening) {
+            let moved = Money::total(closing.currency(), tail.iter().map(|line| line.amount));
             // A day that nets to nothing opens as it closes, so the lines' own balances must not repeat either.
             let stated = |line: &BankLine| Some((line.date, line.amount, line.balance?));
             let older: rustc_hash::FxHashSet<_> = tail.iter().filter_map(stated).collect();
             let repeats = || newer.lines.iter().filter_map(stated).any(|line| older.contains(&line));
-            return closing.amount == opening.amount && !moved.is_zero() && !repeats();
+            return closing == opening.amount && !moved.is_zero() && !repeats();
         }
         let scheme = |id: &str| (id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), id.is_empty());
         let older_ids: rustc_hash::FxHashSet<&Text> = self.lines.iter().map(|line| &line.id).collect();
