@@ -24,7 +24,7 @@ pub fn sign_off(it: &mut Simulator) -> Outcome {
     it.company().reject("Bo", Some(period), &open, "").unwrap();
     let key = app::SigningKey::at(&it.world.folder.path(".signing.key")).unwrap();
     if let Err(refusal) = it.company().sign_off("Cy", period, "", &key) {
-        println!("  {refusal}");
+        assert!(refusal.to_string().contains("cannot be signed off yet"), "{refusal}");
         return None;
     }
     let signed = Signed { ledger: it.ledger_rows(period), package: it.package(period) };
