@@ -272,6 +272,6 @@ fn controls(close: &Close) -> Section {
     );
     Section {
         paragraphs,
-        ..section("What was checked, and what was not", "", &[("Label", 12), ("Control", 28), ("Result", 60)], rows)
+        ..section("Checked and not checked", "", &[("Label", 12), ("Control", 28), ("Result", 60)], rows)
     }
 }
