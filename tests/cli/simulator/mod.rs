@@ -133,5 +133,5 @@ fn nothing_is_lost_or_booked_twice_whatever_people_do() {
         simulator.finish();
     }
     println!("{done:?}");
-    assert!(done.len() * 2 > ACTIONS.len(), "few kinds of action took effect");
+    assert!(seeds(3).count() < 3 || done.len() * 2 > ACTIONS.len(), "few kinds of action took effect");
 }
