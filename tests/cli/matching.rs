@@ -166,7 +166,7 @@ fn a_name_that_only_begins_alike_is_a_question() {
     for (banked, booked) in [
         ("AMERICAN EXPRESS", "American Airlines"),
         ("CITY OF BOSTON", "City of Austin"),
-        ("TORHAL SYSTEMS", "Torhalsta Systems"),
+        ("FERN SYSTEMS", "Fernhill Systems"),
     ] {
         let outline =
             january(&format!("B1 | 01-29 | -80.00 | ACH DEBIT {banked}"), &format!("L1 | 01-28 | -80.00 | {booked}"));

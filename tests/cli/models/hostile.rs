@@ -45,7 +45,7 @@ fn erratic(seed: u64, asked: &Asked) -> Says {
 
 #[test]
 fn no_reply_changes_a_result_and_no_secret_is_sent() {
-    let seeds = std::env::var("TIEOUT_TEST_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("TIEOUT_MODEL_SEEDS").map_or(2, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let plan = demo::Plan { months: 1, history: 3, ..demo::Plan::new(seed) };
         let (folder, server) = (Folder::generated(&plan), Server::start(move |asked| erratic(seed, asked)));

@@ -42,7 +42,7 @@ struct Cursor {
     /// Consonants passed over in the first word, and in all.
     skipped_first: u16,
     skipped: u16,
-    /// The first word kept its last consonant, as `NATL` does. `TORHAL` may be a name of its own beside Torhalsta.
+    /// The first word kept its last consonant, as `NATL` does. `FERN` may be a name of its own beside Fernhill.
     first_contracted: bool,
 }
 
