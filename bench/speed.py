@@ -23,7 +23,7 @@ from measure import Run, best, once
 
 ROOT = Path(__file__).resolve().parent.parent
 TIEOUT = ROOT / "target/release/tieout"
-GENERATOR = ROOT / "target/release/examples/write"
+GENERATOR = ROOT / "target/debug/examples/write"
 SEED = 20_270
 
 
@@ -81,7 +81,8 @@ def main() -> None:
     parser.add_argument("--peer")
     parser.add_argument("--no-shapes", action="store_true")
     arguments = parser.parse_args()
-    subprocess.run(["cargo", "build", "--quiet", "--release", "--bins", "--example", "write"], cwd=ROOT, check=True)
+    for target in (["--release"], ["--example", "write"]):
+        subprocess.run(["cargo", "build", "--quiet", *target], cwd=ROOT, check=True)
     for lines in arguments.lines:
         with tempfile.TemporaryDirectory() as work:
             commands(Path(work), lines, arguments.runs, arguments.peer)

@@ -32,7 +32,7 @@ impl<'a> Close<'a> {
         let mut gate = Gate::new(books, decisions, analysis.period);
         let mut items: Vec<_> =
             analysis.findings.iter().map(|finding| Item::new(context, &mut gate, finding)).collect();
-        let notices = [
+        let mut notices = [
             decisions.sign_offs.notices(),
             books.notices.clone(),
             analysis.bank.notices.clone(),
@@ -40,6 +40,10 @@ impl<'a> Close<'a> {
         ]
         .concat();
         items.retain(|item| !is_history(context, item));
+        if let late @ 1.. = items.extract_if(.., |item| came_after_sign_off(context, item)).count() {
+            let late = crate::count(late, "item");
+            notices.push(format!("Files added since the sign-off raise {late}, left to the first open month."));
+        }
         items.sort_by_cached_key(|Item { finding, status, .. }| {
             (*status, Reverse(finding.at_risk(books).unwrap_or(finding.amount).decimal()), finding.id)
         });
@@ -89,6 +93,13 @@ fn is_history(context: Context, item: &Item) -> bool {
     item.decided_in.is_some_and(|month| month < context.period)
         && item.gaps().iter().all(|(_, gap)| gap.is_zero())
         && !(item.is_accepted() && item.marked_entries().any(is_due))
+}
+
+/// A month had nothing to review when it was signed and takes no decision now, so what later bills raise is for the open one.
+fn came_after_sign_off(Context { decisions, period, .. }: Context, item: &Item) -> bool {
+    item.status == Status::Review
+        && item.finding.bank.is_none()
+        && decisions.sign_offs.state(period) == crate::signed::MonthState::Signed
 }
 
 /// This month's decisions on items that the files no longer give.

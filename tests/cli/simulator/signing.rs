@@ -57,8 +57,8 @@ impl Simulator {
                 MonthState::Signed => {
                     assert!(!is_changed, "{month} has changed and is still signed");
                     let list = self.company().result(month).unwrap().checklist();
-                    let bank = list.steps.iter().find(|step| step.key == "bank").unwrap();
-                    assert_eq!(bank.blockers, [""; 0], "{month} is signed");
+                    let blockers: Vec<_> = list.steps.iter().flat_map(|step| &step.blockers).collect();
+                    assert!(blockers.is_empty(), "{month} is signed, and has {blockers:?}");
                     assert!(self.package(month) == self.signed[&month].package, "the package of {month} has changed");
                 }
                 state => panic!("{month} was signed and is {state:?}"),
