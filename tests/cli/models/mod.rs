@@ -265,7 +265,7 @@ fn a_real_model_changes_no_result() {
     let url = std::env::var("TIEOUT_TEST_MODEL_URL").unwrap();
     let model =
         format!("[models.medium]\nurl = \"{url}\"\nmodel = \"local\"\ntimeout_seconds = 300\nmax_reply_tokens = 160");
-    let folder = company(&format!("[models]\nconcurrency = 1\nbudget_seconds = 540\n{model}"));
+    let folder = company(&format!("[models]\nconcurrency = 1\nmax_items = 1\nbudget_seconds = 540\n{model}"));
     let result = folder.close(MONTH);
     println!("{}\n{}\n{}", folder.text("trace . --text"), result["items"], result["models"]);
     assert_eq!(hostile::decided(&result), hostile::decided(&company("").close(MONTH)));
