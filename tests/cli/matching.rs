@@ -187,3 +187,15 @@ fn a_name_is_found_anywhere_in_a_memo() {
     let ledger = "L1 | 01-29 | -80.00 | | | Collected overnight Elmmore Logistics Ltd\nL2 | 01-07 | 9.00 | The Oakwick Foods Company";
     assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L2"]);
 }
+
+#[test]
+fn a_name_is_found_among_many_with_the_same_consonants() {
+    let names: Vec<_> =
+        "aeiou".chars().flat_map(|a| "aeiou".chars().map(move |b| format!("B{a}d{b}n Works"))).collect();
+    let lines =
+        |line: fn(usize, &str) -> String| names.iter().enumerate().map(|(n, name)| line(n, name)).collect::<String>();
+    let bank = lines(|n, name| format!("B{n} | 01-06 | 9.99 | CREDIT {name}\n"));
+    let mut expected: Vec<_> = (0..names.len()).map(|n| format!("B{n} = L{n}a")).collect();
+    expected.sort();
+    assert_eq!(january(&bank, &lines(|n, name| format!("L{n}a | 01-05 | 9.99 | {name}\n"))), expected);
+}

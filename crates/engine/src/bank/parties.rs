@@ -10,6 +10,9 @@ use super::text::{Class, Words, hash};
 /// How many names on each side of a text's place in the index are compared with it.
 const NEIGHBOURS: usize = 6;
 
+/// In words.
+const LONGEST_NAME: usize = 5;
+
 pub type PartyId = u32;
 
 pub struct Party {
@@ -170,7 +173,14 @@ impl Directory {
             let whole_name = in_common(*key) >= 16 - key.trailing_zeros() / 8;
             in_common(*key) + 1 >= most && in_common(*key) >= 2 || whole_name
         });
-        closest.filter_map(move |&(_, id)| {
+        // Many names can share their consonants, so one that is spelled out in full is also looked up as it stands.
+        let spelled = (start..text.len().min(start + LONGEST_NAME)).filter_map(move |last| {
+            let letters = text.letters_from(start);
+            let length = letters.len() - text.letters_from(last).len() + text.word(last).len();
+            self.by_letters.get(&hash((&letters[..length], &[0_u64; 0][..]))).copied()
+        });
+        let is_crowded = near.windows(NEIGHBOURS).any(|run| run[0].0 == run[NEIGHBOURS - 1].0);
+        closest.map(|(_, id)| *id).chain(is_crowded.then_some(spelled).into_iter().flatten()).filter_map(move |id| {
             let name = &self.party(id).words;
             let (fit, words) = likeness(text, start, name)?;
             let enough = match fit.grade {
