@@ -41,9 +41,9 @@ pub(crate) use browser;
 
 impl Browser {
     pub fn start() -> Option<Self> {
-        let Ok(mut driver) =
-            Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn()
-        else {
+        let launch =
+            || Command::new("chromedriver").arg("--port=0").stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let Ok(mut driver) = launch() else {
             assert!(std::env::var_os("TIEOUT_TEST_BROWSER").is_none(), "chromedriver is required, and is not on PATH");
             // Past the test harness, which hides what a passing test prints.
             _ = writeln!(
@@ -53,8 +53,17 @@ impl Browser {
             );
             return None;
         };
-        let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port = said.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
+        // Now and then chromedriver exits as it starts, perhaps because the port that it picked is taken.
+        let started = (0..5).find_map(|_| {
+            let mut said = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+            let port = said.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
+            if port.is_none() {
+                _ = driver.wait();
+                driver = launch().unwrap();
+            }
+            port
+        });
+        let port = started.expect("chromedriver starts");
         let session = Client::new(&format!("http://127.0.0.1:{port}/session"));
         let mut browser = Self { driver, session, folder: tempfile::tempdir().unwrap() };
         // Chromium does not start as root with its sandbox on.
