@@ -18,6 +18,7 @@ pub mod inquiry;
 pub mod intake;
 mod item;
 pub mod journal;
+mod legal_forms;
 mod narrative;
 pub mod payables;
 mod record;

@@ -44,10 +44,10 @@ impl Vocabulary {
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let (mut vocabulary, mut class) = (Vocabulary::default(), Class::Plain);
+    vocabulary.words.extend(crate::legal_forms::LEGAL_FORMS.map(|form| (form.as_bytes(), Class::Legal)));
     let lines = include_str!("vocabulary.txt").lines().filter(|line| !line.starts_with('#'));
     for word in lines.flat_map(str::split_whitespace) {
         match word {
-            "[legal]" => class = Class::Legal,
             "[cheque]" => class = Class::Cheque,
             "[fee]" => class = Class::Fee,
             "[upkeep]" => class = Class::Upkeep,

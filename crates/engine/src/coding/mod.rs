@@ -7,7 +7,7 @@ mod answer;
 mod batch;
 mod coder;
 mod cutoff;
-mod dates;
+pub(crate) mod dates;
 mod document;
 mod history;
 mod lesson;
@@ -33,7 +33,6 @@ pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
 pub use rulings::Rulings;
-pub(crate) use words::{LEGAL_FORMS, month_number};
 
 use crate::{Books, Context, Finding, Outcome};
 

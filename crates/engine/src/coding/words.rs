@@ -2,32 +2,8 @@
 
 use books::Text;
 
-pub const LEGAL_FORMS: [&str; 24] = [
-    "ab",
-    "nv",
-    "sarl",
-    "sas",
-    "spa",
-    "srl",
-    "ltd",
-    "limited",
-    "inc",
-    "incorporated",
-    "llc",
-    "llp",
-    "lp",
-    "plc",
-    "co",
-    "company",
-    "corp",
-    "corporation",
-    "gmbh",
-    "ag",
-    "sa",
-    "bv",
-    "pty",
-    "the",
-];
+use crate::legal_forms::is_no_part_of_name;
+
 const FILLERS: [&str; 8] = ["and", "for", "the", "with", "from", "per", "inv", "invoice"];
 const MONTHS: [&str; 12] = [
     "january",
@@ -51,7 +27,8 @@ pub fn words(text: &str) -> impl Iterator<Item = Text> {
 
 /// A vendor's name without case, punctuation or legal form, so that `ACME Ltd.` and `Acme Limited` are one vendor.
 pub fn vendor_key(name: &str) -> Text {
-    let kept: Vec<Text> = words(name).filter(|word| !LEGAL_FORMS.contains(&word.as_str())).collect();
+    let kept = words(name).enumerate().filter(|(place, word)| !is_no_part_of_name(*place, word));
+    let kept: Vec<Text> = kept.map(|(_, word)| word).collect();
     if kept.is_empty() { Text::from_str_to_lowercase(name.trim()) } else { kept.join(" ").into() }
 }
 

@@ -1,6 +1,7 @@
 //! What memos and Slack say about coding: who moved which vendor, and where a threshold lies.
 
 mod holds;
+mod layout;
 mod prose;
 
 use books::{AccountClass, Date, Note, Part, Text};
@@ -55,6 +56,7 @@ pub struct Notes {
 }
 
 /// Some sentences of one writer about the same vendors.
+#[derive(Clone)]
 struct Remark {
     passage: Passage,
     said: Sentence,
@@ -91,7 +93,7 @@ impl Notes {
 
     fn adopt(&mut self, books: &Books, Remark { passage, said, by_owner }: Remark) {
         let Sentence { vendors, to, away, effective, rest, .. } = said.clone();
-        let names_account = !to.is_empty() || !away.is_empty();
+        let names_account = said.names_account();
         if let Some((amount, above)) = said.limit.filter(|_| names_account || said.capitalises) {
             let is_asset = |code: &&Text| books.account(code).is_some_and(|it| it.class == Some(AccountClass::Asset));
             let upper = to.iter().find(is_asset).or(to.first().filter(|_| above && !said.capitalises)).cloned();
@@ -182,7 +184,7 @@ fn remarks(books: &Books, names: &Names, place: u32, note: &Note) -> Vec<Remark>
             }
         }
     }
-    remarks
+    layout::join(remarks)
 }
 
 impl Remark {
@@ -199,7 +201,7 @@ impl Remark {
             self.passage.passage.extend([" ", text]);
         }
         let said = &mut self.said;
-        let names_account = !next.to.is_empty() || !next.away.is_empty();
+        let names_account = next.names_account();
         let substantial = names_account || next.changes || next.effective.is_some();
         let instructs = !said.asks && !said.to.is_empty() && !names_account;
         said.asks = if substantial && !instructs { next.asks } else { said.asks };
@@ -220,7 +222,7 @@ fn outcome(conversation: Vec<Remark>) -> Vec<Remark> {
     let mut standing: Vec<Remark> = Vec::new();
     for remark in conversation {
         let said = &remark.said;
-        let names_account = !said.to.is_empty() || !said.away.is_empty();
+        let names_account = said.names_account();
         let earlier =
             standing.iter().rposition(|it| it.passage.place != remark.passage.place && it.said.vendors == said.vendors);
         match earlier {

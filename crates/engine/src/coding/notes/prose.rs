@@ -95,6 +95,12 @@ pub struct Sentence {
     pub rest: Vec<Text>,
 }
 
+impl Sentence {
+    pub fn names_account(&self) -> bool {
+        !self.to.is_empty() || !self.away.is_empty()
+    }
+}
+
 enum Named {
     Vendor(u32),
     /// The account's code, and whether it was given by that.

@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbers::Number;
 use super::{Bill, Places, Subledger, Supplier};
+use crate::coding::dates::{self, Written};
+use crate::coding::words::{month_number, words};
+use crate::payables::has_word;
 use crate::payables::offsets::Offsets;
 
 /// Numbering starts again each year at some vendors.
@@ -19,15 +22,37 @@ const STANDING_MONTHS: usize = 3;
 /// Bills under such a number are a month apart; closer than this, one repeats the other.
 const STANDING_GAP_DAYS: i32 = 20;
 
-/// The months in which the ledger shows a supplier's bill number, before the first export.
-type History<'a> = FxHashMap<(Supplier, &'a str), BTreeSet<Period>>;
+/// How far a recurring bill's date may stray from whole months after the last.
+const CYCLE_SLACK_DAYS: i32 = 5;
+#[rustfmt::skip]
+const RECURRING: &[&str] = &[
+    "instalment", "installment", "lease", "leasing", "membership", "monthly", "premium", "quarterly", "recurring",
+    "rent", "rental", "retainer", "subscription",
+];
+
+/// The bills that the ledger shows before the first export.
+#[derive(Default)]
+struct History<'a> {
+    /// The months in which each supplier used each number.
+    months: FxHashMap<(Supplier, &'a str), BTreeSet<Period>>,
+    /// The amounts billed under a number that came in one month only.
+    numbered_singly: FxHashSet<(Supplier, Money)>,
+}
+
+impl<'a> History<'a> {
+    fn of(subledger: &Subledger<'a>) -> Self {
+        let (mut history, start) = (Self::default(), subledger.start());
+        let bills = || subledger.loose.iter().filter(|line| line.amount.is_negative() && line.date < start);
+        for line in bills() {
+            history.months.entry((line.supplier, line.name)).or_default().insert(Period::of(line.date));
+        }
+        let singles = bills().filter(|it| !it.name.is_empty() && history.months[&(it.supplier, it.name)].len() == 1);
+        Self { numbered_singly: singles.map(|line| (line.supplier, -line.amount)).collect(), ..history }
+    }
+}
 
 pub(super) fn mark(subledger: &mut Subledger) {
-    let uncovered = uncovered_bills(subledger);
-    let mut history = History::default();
-    for line in subledger.loose.iter().filter(|line| line.amount.is_negative() && line.date < subledger.start()) {
-        history.entry((line.supplier, line.name)).or_default().insert(Period::of(line.date));
-    }
+    let (uncovered, history) = (uncovered_bills(subledger), History::of(subledger));
     // The largest line finds a bill that was keyed again with freight or tax added.
     let largest_line =
         |it: &Subledger, bill: &Bill| it.lines_of(bill).map(|line| line.amount).max().unwrap_or(bill.total);
@@ -72,9 +97,15 @@ fn repeats(
     let mut months: FxHashMap<&Text, BTreeSet<Period>> = FxHashMap::default();
     for (at, number) in &bills {
         let Bill { head, supplier, .. } = subledger.bill(*at);
-        let earlier = || history.get(&(*supplier, &head.number)).cloned().unwrap_or_default();
+        let earlier = || history.months.get(&(*supplier, &head.number)).cloned().unwrap_or_default();
         months.entry(&number.whole).or_insert_with(earlier).insert(Period::of(head.date));
     }
+    // A supplier who has given this amount a number of its own does not bill it under a contract's.
+    let singles = months.values().filter(|months| months.len() == 1).count();
+    let numbers_each_bill = |bill: &Bill, number: &Number| {
+        singles > usize::from(months[&number.whole].len() == 1)
+            || history.numbered_singly.contains(&(bill.supplier, bill.total))
+    };
     let (mut wholes, mut cores) = (FxHashMap::<&Text, Places>::default(), FxHashMap::<&Text, Places>::default());
     let mut found = Vec::new();
     for ((at, number), place) in bills.iter().zip(0..) {
@@ -90,7 +121,12 @@ fn repeats(
                 let delivered = !second.head.order.is_empty() && !uncovered.contains(at);
                 let alike = number.is_same(other_number) || (number.letters_agree(other_number) && !delivered);
                 let near = day_number(second.head.date) - day_number(first.head.date) <= reach;
-                (alike && near && !for_other_days(first, second)).then_some(*other_at)
+                let recurs = || {
+                    !numbers_each_bill(second, number)
+                        && number.is_same(other_number)
+                        && is_next_charge(subledger, first, second)
+                };
+                (alike && near && is_for_same_days(first, second).unwrap_or_else(|| !recurs())).then_some(*other_at)
             });
         if let Some(original) = original {
             found.push((*at, original));
@@ -102,14 +138,37 @@ fn repeats(
     found
 }
 
-/// Whether their service dates, or the months in their descriptions, tell two bills apart.
-fn for_other_days(first: &Bill, second: &Bill) -> bool {
-    let month = |bill: &Bill| {
-        let text = bill.head.description.to_lowercase();
-        text.split(|c: char| !c.is_alphabetic()).find_map(crate::coding::month_number)
+/// What their service dates, or else the dates in their descriptions, say; `None` where one of them has neither.
+fn is_for_same_days(Bill { head: first, .. }: &Bill, Bill { head: second, .. }: &Bill) -> Option<bool> {
+    fn agree<T: PartialEq>(both: [Option<T>; 2]) -> Option<bool> {
+        let [first, second] = both;
+        Some(first? == second?)
+    }
+    let written = |description: &str| match dates::read(description, first.date) {
+        Written::Span(start, _) => Some(start),
+        _ => None,
     };
-    first.head.service_start.zip(second.head.service_start).is_some_and(|(a, b)| a != b)
-        || month(first).zip(month(second)).is_some_and(|(a, b)| a != b)
+    let starts = [first, second].map(|line| line.service_start.or_else(|| written(&line.description)));
+    let is_stated = first.service_start.is_some() == second.service_start.is_some();
+    // A description may give only the month of a service that starts on another day than the first.
+    let starts = starts.map(|start| start.map(|day| if is_stated { day } else { day.first_of_month() }));
+    agree(starts)
+        .or_else(|| agree([first, second].map(|line| line.service_end)))
+        .or_else(|| agree([first, second].map(|line| words(&line.description).find_map(|it| month_number(&it)))))
+}
+
+/// Whether both are called a recurring cost, by description or account, and the second comes whole months later.
+fn is_next_charge(subledger: &Subledger, first: &Bill, second: &Bill) -> bool {
+    let recurs = |bill: &Bill| {
+        let account = subledger.cost_account(bill).and_then(|code| subledger.books.account(code));
+        let texts = [bill.head.description.as_str(), account.map_or("", |account| &account.name)];
+        bill.head.order.is_empty() && texts.iter().any(|text| has_word(text, RECURRING))
+    };
+    let (from, to) = (first.head.date, second.head.date);
+    let due = |months: i32| day_number(Period::of(from).plus(months).first_day()) + i32::from(from.day()) - 1;
+    let months = Period::of(to).months_since(Period::of(from));
+    let is_due = |months: i32| months > 0 && (day_number(to) - due(months)).abs() <= CYCLE_SLACK_DAYS;
+    (months - 1..=months + 1).any(is_due) && recurs(first) && recurs(second)
 }
 
 /// A credit note for the whole of a duplicate takes it back, also where it came before the bill was issued anew.

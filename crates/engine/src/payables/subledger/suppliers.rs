@@ -6,7 +6,7 @@ use books::{Period, Text, Vendor};
 use rustc_hash::FxHashMap;
 
 use crate::Books;
-use crate::coding::LEGAL_FORMS;
+use crate::coding::words::vendor_key;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Supplier(u32);
@@ -116,8 +116,7 @@ pub fn export_month(books: &Books, vendor: &Vendor) -> Option<Period> {
 }
 
 fn name_key(name: &str) -> Text {
-    let name = name.to_lowercase().replace('.', "");
-    name.split(|c: char| !c.is_alphanumeric()).filter(|word| *word != "and" && !LEGAL_FORMS.contains(word)).collect()
+    vendor_key(&name.replace('.', "")).split(' ').filter(|word| *word != "and").collect()
 }
 
 /// An account number without its spacing, or the leading zeros that a spreadsheet drops.

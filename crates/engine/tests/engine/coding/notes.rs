@@ -45,6 +45,30 @@ fn an_owners_move_holds_the_bills_in_any_wording() {
 }
 
 #[test]
+fn an_instruction_may_run_over_several_paragraphs() {
+    for text in [
+        "We have signed a new deal with Quillon Soft.\n\nIts bills go to 620.",
+        "Quillon Soft leaves us no choice from January.\n\nThe new account is 620.",
+        "## Quillon Soft\n\nThe service is hosted now.\n\nUse 620.",
+        "Subject: a new contract with Quillon Soft\n\nFrom January, use 620.",
+        "Quillon Soft:\n- new account: 620",
+        "From January the following go to 620:\n\n1. Tessary Foods\n2. Quillon Soft",
+        "- Quillon Soft\n- Tessary Foods\n\nBoth go to 620.",
+    ] {
+        let coding = billed().memo(OWNER, "2025-12-20", text).desk().close().0.remove(0);
+        assert_eq!((coding.account.as_str(), said(text)), ("620", vec!["Conflicted".into()]), "{text}");
+    }
+    for text in [
+        "Quillon Soft sent its statement late.\n\nHosting goes to 620.",
+        "## Quillon Soft\n\nAll is well.\n\n## Hosting\n\nUse 620.",
+        "Quillon Soft stays in 610.\n\nThe rest of them go to 620.",
+        "Hosting goes to 620.\n\nStill to call:\n- Quillon Soft",
+    ] {
+        assert_eq!(said(text), ["610"], "{text}");
+    }
+}
+
+#[test]
 fn an_owner_may_sign_a_memo_in_several_ways() {
     for author in ["I. Varga", "Varga, Ines", "Controller"] {
         assert_eq!(

@@ -44,6 +44,34 @@ fn rent_under_a_contract_number_is_no_duplicate_until_it_comes_twice_in_a_month(
 }
 
 #[test]
+fn the_second_months_rent_is_told_by_its_dates_or_its_wording() {
+    let bills = |first: &str, second: &str, day: &str| {
+        format!("B1,L-77,2026-03-01,V1,900.00,610,,,,,{first}\nB2,L-77,2026-{day},V1,900.00,610,,,,,{second}")
+    };
+    let apart = [
+        ("Office rent", "Office rent", "04-01"),
+        ("Unit 4 lease", "Unit 4 lease", "03-30"),
+        ("Unit 4 03/2026", "Unit 4 04/2026", "04-12"),
+        ("Unit 4 Q1", "Unit 4 Q2", "04-01"),
+        ("1-14 March", "15-28 March", "03-15"),
+    ];
+    for (first, second, day) in apart {
+        assert_eq!(duplicates(&bills(first, second, day)), NOTHING, "{second}");
+    }
+    let twice = [("Rent March", "Rent 03/2026", "04-01"), ("Rent", "Rent", "04-15"), ("Toner", "Toner", "04-01")];
+    for (first, second, day) in twice {
+        assert_eq!(duplicates(&bills(first, second, day)), ["duplicate_bill B2 900.00"], "{second}");
+    }
+    let rent = bills("Rent", "Rent", "04-01");
+    let numbered = format!("{rent}\nB3,L-78,2026-04-01,V1,900.00,610,,,,,Rent");
+    assert_eq!(duplicates(&numbered), ["duplicate_bill B2 900.00"]);
+    let earlier = Folder::new().with("bills", &rent).posting("2026-02-01,610,210,900.00,V1,L-76");
+    assert_eq!(earlier.close("2026-04").of(&["AP-03"]), ["duplicate_bill B2 900.00"]);
+    let by_account = Folder::new().with("accounts/2", "610,Rent,expense").with("bills", &bills("", "", "04-01"));
+    assert_eq!(by_account.close("2026-04").of(&["AP-03"]), NOTHING);
+}
+
+#[test]
 fn two_records_are_one_supplier_by_tax_id_or_by_name_unless_the_tax_ids_differ() {
     let under = |first: &str, second: &str| {
         duplicates(&format!("B1,555,2026-03-02,{first},75.00,610\nB2,555,2026-03-09,{second},75.00,610")).len()
