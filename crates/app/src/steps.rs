@@ -130,7 +130,7 @@ impl Site {
                 // While the analysis is at hand: the report may be another worker's.
                 self.figures(home, company, period)?;
             }
-            Step::Investigate if company.present_settings()?.models.is_empty() => {}
+            Step::Investigate if company.settings()?.models.is_empty() => {}
             Step::Investigate => drop(company.investigate(period, false, &|_| {})?),
             Step::Report => {
                 let closed = State::Closed(self.figures(home, company, period)?);

@@ -91,7 +91,10 @@ impl Company {
     pub fn settings_text(&self) -> Result<String> {
         let bytes = match (self.secrets().get(&place(SETTINGS))?, &self.folder) {
             (Some(waiting), _) => Some(waiting),
-            (None, Some(folder)) => std::fs::read(folder.join(SETTINGS)).ok(),
+            (None, Some(folder)) => {
+                let path = folder.join(SETTINGS);
+                path.exists().then(|| File::read(&path, SETTINGS.into())).transpose()?.map(|file| file.bytes)
+            }
             (None, None) => {
                 self.files().iter().find(|it| it.path == SETTINGS).map(|it| self.blob(&it.sha256)).transpose()?
             }
@@ -99,6 +102,7 @@ impl Company {
         Ok(read::decode(&bytes.unwrap_or_default()).into_owned())
     }
 
+    /// The settings, even where there are no books to read yet.
     pub fn settings(&self) -> Result<Settings> {
         Ok(read::settings(SETTINGS, self.settings_text()?.as_bytes())?)
     }

@@ -7,9 +7,9 @@ mod vault;
 
 use std::time::Duration;
 
+use books::Marker;
 use books::erp::{Remote, Step};
 use books::event::Event;
-use books::{Marker, Settings};
 pub use connect::erp::{Addresses, Registration};
 use connect::erp::{Connection, Consent, Erp};
 pub use plan::{Action, Plan, Planned};
@@ -17,7 +17,7 @@ pub use pull::{Gap, Pull, Pulled};
 use vault::{CONNECTION, CONSENT, Sealed};
 
 use crate::error::refuse;
-use crate::folder::{self, File, SETTINGS};
+use crate::folder::SETTINGS;
 use crate::{Company, Error, Result};
 
 pub enum Connecting {
@@ -86,7 +86,7 @@ impl Company {
         let Some(remote) = self.remote().cloned() else { refuse!("no ERP is connected. Run `tieout connect` first") };
         let vault = Sealed::existing(self)?;
         let erp = connect::erp::open(&vault, self.erp_timeout()?)?;
-        let (ours, theirs) = (self.present_settings()?.currency, erp.chart().currency);
+        let (ours, theirs) = (self.settings()?.currency, erp.chart().currency);
         if ours != theirs && ![ours, theirs].contains(&books::Currency::UNSTATED) {
             refuse!(
                 "{} keeps its books in {theirs}, and {SETTINGS} says {ours}. Is it the right company?",
@@ -96,17 +96,8 @@ impl Company {
         work(self, &remote, &*erp)
     }
 
-    /// The settings, even where there are no books to read yet.
-    pub(crate) fn present_settings(&self) -> Result<Settings> {
-        let files = match self.folder.as_ref().map(|folder| folder.join(SETTINGS)) {
-            Some(path) => Vec::from_iter(path.exists().then(|| File::read(&path, SETTINGS.into())).transpose()?),
-            None => self.stored(&Vec::from_iter(self.files().iter().find(|file| file.path == SETTINGS).cloned()))?,
-        };
-        folder::settings(&files)
-    }
-
     fn erp_timeout(&self) -> Result<Duration> {
-        Ok(Duration::from_secs(self.present_settings()?.erp.timeout_seconds.clamp(1, 600).into()))
+        Ok(Duration::from_secs(self.settings()?.erp.timeout_seconds.clamp(1, 600).into()))
     }
 
     fn erp_steps(&self) -> impl DoubleEndedIterator<Item = &Step> {
