@@ -203,3 +203,54 @@ fn a_longer_statement_that_stops_in_the_middle_of_a_day_loses_no_line() {
     assert_eq!(outline(&result), [&MATCHED[..], &["bank_fee review B5"]].concat());
     assert_eq!(result["statements"][0]["bank_balance"], "90286.50");
 }
+
+/// A ledger without its first `columns` columns: the id, then the entry's number.
+fn ledger_without(columns: usize, lines: &str) -> String {
+    ledger(lines).lines().map(|row| format!("{}\n", row.splitn(columns + 1, ',').last().unwrap())).collect()
+}
+
+/// January from two exports of the ledger: its balance, the items on the exports, and the notices.
+fn exported_twice(columns: usize, older: &str, newer: &str) -> (String, Vec<serde_json::Value>, String) {
+    let folder = books(BANK, "");
+    folder.write("ledger/year.csv", ledger_without(columns, older));
+    folder.write("ledger/year2.csv", ledger_without(columns, newer));
+    let result = folder.close("2026-01");
+    let disputes = items(&result, "kind", "ledgers_disagree").into_iter().cloned().collect();
+    (result["statements"][0]["ledger_balance"].as_str().unwrap().into(), disputes, result["notices"].to_string())
+}
+
+#[test]
+fn an_edited_line_without_an_id_is_known_by_its_entry() {
+    let older = LEDGER.replace("300.00", "30.00");
+    for newer in [LEDGER, &lines(LEDGER, 1..4), &lines(LEDGER, 3..4)] {
+        let (balance, disputes, notices) = exported_twice(1, &older, newer);
+        assert_eq!((balance.as_str(), disputes.len()), ("90295.50", 0), "{newer}");
+        assert!(notices.contains("Entry JL4 changed"), "{notices}");
+    }
+}
+
+#[test]
+fn a_line_that_a_later_export_lacks_is_left_out_and_put_to_a_person() {
+    let edited = LEDGER.replace("300.00", "30.00");
+    let moved = LEDGER.replace("01-20", "01-19");
+    let deleted = format!("{LEDGER}\nL5 | 01-15 | 30.00 | Elm Yard");
+    for (columns, older, amount) in [(2, &edited, "30.00"), (1, &moved, "300.00"), (0, &deleted, "30.00")] {
+        let (balance, disputes, _) = exported_twice(columns, older, LEDGER);
+        assert_eq!((balance.as_str(), disputes.len()), ("90295.50", 1), "{older}");
+        assert_eq!((&disputes[0]["status"], &disputes[0]["amount"]), (&"review".into(), &amount.into()));
+        assert!(disputes[0]["explanation"].as_str().unwrap().starts_with("ledger/year2.csv covers"));
+    }
+}
+
+#[test]
+fn journals_and_extracts_of_the_same_days_take_nothing_from_each_other() {
+    let (sales, purchases) = (lines(LEDGER, 3..4).replace("01-20", "01-13"), lines(LEDGER, 0..3));
+    for (older, newer) in [(&sales, &purchases), (&lines(LEDGER, 0..3), &lines(LEDGER, 2..4))] {
+        let (balance, disputes, _) = exported_twice(1, older, newer);
+        assert_eq!((balance.as_str(), disputes.len()), ("90295.50", 0), "{newer}");
+    }
+    let folder = books(BANK, LEDGER);
+    let cash = ledger(LEDGER).lines().filter(|row| !row.contains("x,")).collect::<Vec<_>>().join("\n");
+    folder.write("ledger/year2.csv", cash);
+    assert!(items(&folder.close("2026-01"), "status", "review").is_empty());
+}

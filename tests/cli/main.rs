@@ -1,6 +1,7 @@
 //! The `tieout` binary, run as a user runs it.
 
 mod audit;
+mod cards;
 mod coding;
 mod deciding;
 mod erp;

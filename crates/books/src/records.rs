@@ -96,6 +96,8 @@ pub struct Statement {
     /// The balance after the last line, likewise.
     pub closing: Option<Balance>,
     pub lines: Vec<BankLine>,
+    /// Nothing in the file shows that money in is what it writes as positive.
+    pub signs_assumed: bool,
     pub origin: Origin,
 }
 

@@ -148,7 +148,7 @@ fn statements(world: &mut World) -> Vec<Statement> {
             opening: Some(Balance { date: Some(before.last_day()), amount: opening }),
             closing: Some(Balance { date: Some(world.plan.last().last_day()), amount: balance }),
             lines,
-            origin: Origin::default(),
+            ..Statement::default()
         }
     };
     world.cash_accounts.iter().map(statement).collect()

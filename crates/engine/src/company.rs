@@ -18,6 +18,7 @@ pub struct Books {
     pub cash_accounts: Vec<CashAccount>,
     pub bank: Vec<BankLine>,
     pub ledger: Vec<LedgerLine>,
+    pub withdrawn: Vec<crate::intake::Withdrawn>,
     pub brought_forward: Vec<BroughtForward>,
     /// By code.
     pub accounts: Vec<Account>,

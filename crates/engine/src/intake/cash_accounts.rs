@@ -1,14 +1,14 @@
 //! Finds the ledger account that each statement belongs to.
 
-use books::{Problem, Statement, Text, day_number};
+use books::{LedgerLine, Money, Problem, Statement, Text, day_number};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Source;
+use super::{Source, signs};
 use crate::Books;
 
 /// How many of a statement's lines are looked up in the ledger.
 const SAMPLE: usize = 500;
-const WINDOW_DAYS: i32 = 10;
+pub(super) const WINDOW_DAYS: i32 = 10;
 
 /// A statement and its cash account.
 #[derive(Clone, Debug)]
@@ -36,8 +36,7 @@ pub(super) fn place(books: &Books, sources: &[Source], problems: &mut Vec<Proble
     }
     for mut placement in unplaced {
         let path = &sources[placement.source].path;
-        let series = |it: &Placement| (it.number.clone(), without_digits(&sources[it.source].path));
-        let siblings = placed.iter().filter(|other| series(other) == series(&placement));
+        let siblings = placed.iter().filter(|other| series(other, sources) == series(&placement, sources));
         match Vec::from_iter(siblings.map(|other| other.account.clone()).collect::<FxHashSet<_>>()).as_slice() {
             [account] => {
                 placement.account = account.clone();
@@ -56,8 +55,23 @@ pub(super) fn place(books: &Books, sources: &[Source], problems: &mut Vec<Proble
     placed
 }
 
-fn without_digits(path: &str) -> String {
-    path.chars().filter(|c| !c.is_ascii_digit()).collect()
+/// What the statements of one account have in common from month to month.
+pub(super) fn series(placed: &Placement, sources: &[Source]) -> (Text, String) {
+    (placed.number.clone(), sources[placed.source].path.chars().filter(|c| !c.is_ascii_digit()).collect())
+}
+
+/// Some of a statement's amounts, in minor units, each with its days.
+pub(super) fn sample(statement: &Statement) -> FxHashMap<i128, Vec<i32>> {
+    let mut sample: FxHashMap<i128, Vec<i32>> = FxHashMap::default();
+    for line in statement.lines.iter().step_by(statement.lines.len() / SAMPLE + 1) {
+        sample.entry(line.amount.minor()).or_default().push(day_number(line.date));
+    }
+    sample
+}
+
+/// A line's amount in the statement's currency, where it gives one.
+pub(super) fn amount_in(line: &LedgerLine, statement: &Statement) -> Money {
+    *line.foreign.as_deref().filter(|it| it.currency() == statement.currency).unwrap_or(&line.amount)
 }
 
 fn stated(books: &Books, file: &Source, statement: &Statement) -> Option<Text> {
@@ -81,17 +95,33 @@ fn by_amounts(books: &Books, statement: &Statement) -> Option<Text> {
     if books.ledger.iter().all(|line| line.account == first) {
         return Some(first);
     }
-    let mut sample: FxHashMap<i128, Vec<i32>> = FxHashMap::default();
-    for line in statement.lines.iter().step_by(statement.lines.len() / SAMPLE + 1) {
-        sample.entry(line.amount.minor()).or_default().push(day_number(line.date));
+    let sample = sample(statement);
+    let sampled: usize = sample.values().map(|days| days.iter().collect::<FxHashSet<_>>().len()).sum();
+    let mut votes = votes(books, statement, &sample, 1);
+    // A card's account holds the amounts with the other sign, and more of them than any one expense does.
+    let best = votes.last().map_or(0, |(best, _)| *best);
+    if best < sampled && signs::may_be_spending(statement) {
+        let turned = self::votes(books, statement, &sample, -1);
+        votes = if turned.last().is_some_and(|(most, _)| *most > best) { turned } else { votes };
     }
+    let (best, account) = votes.pop()?;
+    (best * 5 >= sampled && votes.last().is_none_or(|(second, _)| *second < best)).then(|| account.clone())
+}
+
+/// How much of the sample, times `sign`, each account that may be a cash account holds; the most comes last.
+fn votes<'a>(
+    books: &'a Books,
+    statement: &Statement,
+    sample: &FxHashMap<i128, Vec<i32>>,
+    sign: i128,
+) -> Vec<(usize, &'a Text)> {
     let mut held: FxHashMap<&Text, FxHashSet<(i128, i32)>> = FxHashMap::default();
     for line in &books.ledger {
-        let amount = line.foreign.as_deref().filter(|it| it.currency() == statement.currency).unwrap_or(&line.amount);
-        let Some(days) = sample.get(&amount.minor()) else { continue };
+        let amount = sign * amount_in(line, statement).minor();
+        let Some(days) = sample.get(&amount) else { continue };
         let booked = day_number(line.date);
         let near = days.iter().filter(|day| (**day - booked).abs() <= WINDOW_DAYS);
-        held.entry(&line.account).or_default().extend(near.map(|day| (amount.minor(), *day)));
+        held.entry(&line.account).or_default().extend(near.map(|day| (amount, *day)));
     }
     // A receivable or an expense holds the same amounts as the bank, but only ever those of one direction.
     let unlikely = |code: &str| {
@@ -103,7 +133,5 @@ fn by_amounts(books: &Books, statement: &Statement) -> Option<Text> {
     let mut votes: Vec<_> =
         held.iter().filter(|(code, _)| !unlikely(code)).map(|(code, it)| (it.len(), *code)).collect();
     votes.sort_unstable();
-    let (best, account) = votes.pop()?;
-    let sampled: usize = sample.values().map(|days| days.iter().collect::<FxHashSet<_>>().len()).sum();
-    (best * 5 >= sampled && votes.last().is_none_or(|(second, _)| *second < best)).then(|| account.clone())
+    votes
 }

@@ -3,7 +3,9 @@
 mod cash_accounts;
 mod names;
 mod overlap;
+mod reexports;
 mod roles;
+mod signs;
 mod statements;
 
 use std::collections::BTreeMap;
@@ -14,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Books;
 pub use cash_accounts::Placement;
+pub use reexports::Withdrawn;
 
 /// One file as a reader gave it. Its place in the list of sources is its records' `Origin::file`.
 pub struct Source {
@@ -41,6 +44,7 @@ pub fn assemble(settings: Settings, mut sources: Vec<Source>) -> Result<(Books, 
     let mut problems = roles::fill(&mut books);
     problems.extend(unknown_controls(&books.settings));
     let placements = cash_accounts::place(&books, &sources, &mut problems);
+    signs::settle(&mut books, &mut sources, &placements, &mut problems);
     statements::gather(&mut books, sources, &placements, &mut problems);
     if !problems.is_empty() {
         return Err(problems);
@@ -126,6 +130,7 @@ fn gather_rows(books: &mut Books, files: &mut [&mut Records]) {
     books.bills = overlap::documents(take_each(files, |file| &mut file.bills), &mut changes);
     books.payments = overlap::documents(take_each(files, |file| &mut file.payments), &mut changes);
     books.notices.extend(changes.notices(&books.files));
+    books.withdrawn = changes.withdrawn;
 
     // Only the earliest report's balances count: later ones repeat lines that the ledger holds.
     let mut forward = take_each(files, |file| &mut file.brought_forward).concat();

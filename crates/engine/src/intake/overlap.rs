@@ -5,6 +5,8 @@ use std::hash::Hash;
 use books::{BillLine, Date, LedgerLine, OrderLine, Origin, Part, Payment, Receipt, Text};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reexports::{Withdrawn, drop_withdrawn};
+
 /// A row that a later export may repeat or change.
 pub(super) trait Exported {
     fn id(&self) -> &Text;
@@ -47,18 +49,22 @@ exported!(BillLine, identity: [line], content: [
     [account, department, entity, service_start, service_end, entered_by, approved_by]
 ]);
 
-/// Rows that a later export changed: the id, where it stood and where it stands now.
+/// What later exports did to the rows of earlier ones.
 #[derive(Default)]
-pub(super) struct Changes(Vec<(Text, Origin, Origin)>);
+pub(super) struct Changes {
+    /// Each one's name, where it stood and where it stands now.
+    pub edited: Vec<(Text, Origin, Origin)>,
+    pub withdrawn: Vec<Withdrawn>,
+}
 
 impl Changes {
     const NAMED: usize = 20;
 
-    pub fn notices(self, files: &[(String, Part)]) -> Vec<String> {
+    pub fn notices(&self, files: &[(String, Part)]) -> Vec<String> {
         let place = |origin: &Origin| format!("{}:{}", files[origin.file as usize].0, origin.line);
-        let named = self.0.iter().take(Self::NAMED);
+        let named = self.edited.iter().take(Self::NAMED);
         let named = named.map(|(id, old, new)| format!("{id} changed: {} replaces {}.", place(new), place(old)));
-        let rest = self.0.len().saturating_sub(Self::NAMED);
+        let rest = self.edited.len().saturating_sub(Self::NAMED);
         named.chain((rest > 0).then(|| format!("Later exports changed {rest} more rows."))).collect()
     }
 }
@@ -79,6 +85,7 @@ pub(super) fn ledger(mut files: Vec<Vec<LedgerLine>>, changes: &mut Changes) -> 
         files.sort_by_cached_key(|rows| span(rows).1);
         let (agreeing, differing) = shared_ids(&files);
         let trusted = agreeing >= differing;
+        drop_withdrawn(&mut files, trusted && agreeing > 0, changes);
         if trusted && agreeing > 0 {
             drop_replaced(&mut files, changes);
         }
@@ -117,7 +124,7 @@ fn drop_replaced<T: Exported>(files: &mut [Vec<T>], changes: &mut Changes) {
             let Some(successors) = newer.get(&row.identity()) else { continue };
             dropped.insert((at, place));
             if successors.iter().all(|successor| successor.content() != row.content()) {
-                changes.0.push((row.id().clone(), row.origin(), successors[0].origin()));
+                changes.edited.push((row.id().clone(), row.origin(), successors[0].origin()));
             }
         }
         let kept =
@@ -155,14 +162,14 @@ fn drop_repeated<T: Exported>(files: &mut [Vec<T>], may_repeat: impl Fn(&T) -> b
     remove(files, &dropped);
 }
 
-fn remove<T>(files: &mut [Vec<T>], dropped: &FxHashSet<(usize, usize)>) {
+pub(super) fn remove<T>(files: &mut [Vec<T>], dropped: &FxHashSet<(usize, usize)>) {
     for (at, file) in files.iter_mut().enumerate().filter(|_| !dropped.is_empty()) {
         let mut places = 0..;
         file.retain(|_| places.next().is_some_and(|place| !dropped.contains(&(at, place))));
     }
 }
 
-fn span<T: Exported>(rows: &[T]) -> (Date, Date) {
+pub(super) fn span<T: Exported>(rows: &[T]) -> (Date, Date) {
     rows.iter().map(T::date).fold((Date::MAX, Date::MIN), |(first, last), day| (first.min(day), last.max(day)))
 }
 

@@ -1,6 +1,7 @@
-//! Journal review: entries balance, accounts exist, and nobody posts to a control account by hand.
+//! Journal review: entries balance, accounts exist, exports agree, and nobody posts to a control account by hand.
 
 mod balanced;
+mod exports_agree;
 mod known_accounts;
 mod manual;
 
@@ -23,6 +24,7 @@ const CONTROLS: &[Listed] = &[
     (&balanced::CONTROL, balanced::check),
     (&known_accounts::CONTROL, known_accounts::check),
     (&manual::CONTROL, manual::check),
+    (&exports_agree::CONTROL, exports_agree::check),
 ];
 
 /// Every control of this module.

@@ -45,6 +45,7 @@ fn statements(xml: &Xml, report: Node, job: &mut Job) {
         let currency = lines.first().map_or(currency, |line| line.amount.currency());
         let others = lines.extract_if(.., |line| line.amount.currency() != currency).collect();
         job.records.statements.push(Statement {
+            signs_assumed: false,
             number: report.words("Acct/Id/IBAN|Acct/Id/Othr/Id|Acct/Id/PrtryAcct/Id|Acct/Id/BBAN").into(),
             currency,
             opening: balance(report, "OPBD", currency).or_else(|| balance(report, "PRCD", currency)),

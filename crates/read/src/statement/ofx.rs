@@ -156,6 +156,7 @@ fn finish(Block { head, balance, mut lines, unsigned_debits }: Block, job: &mut 
     }
     let closing = balance.amount("BALAMT").filter(|_| is_closing);
     job.records.statements.push(Statement {
+        signs_assumed: false,
         number: head.get("ACCTID").into(),
         currency,
         opening: None,

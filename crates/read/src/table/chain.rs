@@ -28,6 +28,16 @@ struct Fit {
     gaps: usize,
 }
 
+/// What had to be turned to make money in positive and a debt negative.
+#[derive(PartialEq)]
+enum Signs {
+    AsWritten,
+    Amounts,
+    Balances,
+    /// Both.
+    Card,
+}
+
 pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: &mut Job) -> Result<(), Problem> {
     let lines = &mut statement.lines;
     let span = lines.first().zip(lines.last()).map_or((0, 0), |(first, last)| (first.origin.line, last.origin.line));
@@ -44,16 +54,18 @@ pub fn settle(table: &Table, statement: &mut Statement, stated: &[Stated], job: 
     if table.columns.has(Field::Fee) && attempt(lines, &mut fit, |lines| take_fees(table, lines)) {
         job.note("each fee is taken off its line: only then do the balances add up");
     }
-    let is_owed = orient(table, lines, &mut fit, may_turn, job);
+    let signs = orient(table, lines, &mut fit, may_turn, job);
     if fit.is_reversed {
         job.note("the newest line comes first");
     }
-    place_balances(statement, stated, span, fit.is_reversed, is_owed);
-    if is_unsigned && proof::links(statement).any(|link| !link.holds()) {
-        sign_by_balance(statement, job)
-    } else {
-        Ok(())
+    place_balances(statement, stated, span, fit.is_reversed, matches!(signs, Signs::Card | Signs::Balances));
+    let is_signed_by_balance =
+        is_unsigned && proof::links(statement).any(|link| !link.holds()) && sign_by_balance(statement, job)?;
+    statement.signs_assumed = may_turn && signs == Signs::AsWritten && !is_signed_by_balance;
+    if statement.signs_assumed && is_unsigned && !statement.lines.is_empty() {
+        job.note("every amount is taken as money in; a close checks that against the ledger");
     }
+    Ok(())
 }
 
 /// Folds into a line the rows of the same day that follow it, have no balance and add up to it, if only then the
@@ -92,21 +104,20 @@ fn fold_batches(lines: &mut Vec<BankLine>, job: &mut Job) {
     *lines = folded;
 }
 
-/// Makes money in positive and a debt negative, and says whether the file's balances are amounts owed.
-fn orient(table: &Table, lines: &mut Vec<BankLine>, fit: &mut Fit, may_turn: bool, job: &mut Job) -> bool {
+fn orient(table: &Table, lines: &mut Vec<BankLine>, fit: &mut Fit, may_turn: bool, job: &mut Job) -> Signs {
     let mostly_positive = may_turn && lines.iter().filter(|line| line.amount.is_positive()).count() * 2 > lines.len();
     if !mostly_positive {
-        return attempt(lines, fit, negate_balances);
+        return if attempt(lines, fit, negate_balances) { Signs::Balances } else { Signs::AsWritten };
     }
     let is_card = fit.gaps == 0 && is_card(table, lines);
     if is_card {
         negate_amounts(lines);
         negate_balances(lines);
+    } else if !attempt(lines, fit, negate_amounts) {
+        return Signs::AsWritten;
     }
-    if is_card || attempt(lines, fit, negate_amounts) {
-        job.note("spending is written as positive, as on a card statement");
-    }
-    is_card
+    job.note("spending is written as positive, as on a card statement");
+    if is_card { Signs::Card } else { Signs::Amounts }
 }
 
 fn negate_amounts(lines: &mut [BankLine]) {
@@ -232,11 +243,11 @@ fn place_balances(statement: &mut Statement, stated: &[Stated], span: (u32, u32)
     (statement.opening, statement.closing) = (pick(Word::Opening, &early, &late), pick(Word::Closing, &late, &early));
 }
 
-/// Where amounts have no sign, the balance's steps give it.
-fn sign_by_balance(statement: &mut Statement, job: &mut Job) -> Result<(), Problem> {
+/// Where amounts have no sign, the balance's steps give it. Says whether they did.
+fn sign_by_balance(statement: &mut Statement, job: &mut Job) -> Result<bool, Problem> {
     let step = |pair: &[BankLine]| Some(pair[1].balance? - pair[0].balance?);
     if !statement.lines.windows(2).all(|pair| step(pair).is_some_and(|step| step.abs() == pair[1].amount.abs())) {
-        return Ok(());
+        return Ok(false);
     }
     let Some(mut before) = statement.opening.map(|opening| opening.amount) else {
         let message = "the amounts have no sign, and no opening balance shows which way the first one went";
@@ -251,5 +262,5 @@ fn sign_by_balance(statement: &mut Statement, job: &mut Job) -> Result<(), Probl
         before = line.balance.unwrap_or(before);
     }
     job.note("the amounts have no sign, so the running balance gives it");
-    Ok(())
+    Ok(true)
 }
