@@ -1,5 +1,6 @@
 //! PDF: an invoice that carries its XML, a statement that has text, or a memo.
 
+mod bounds;
 mod statement;
 mod text;
 
@@ -7,6 +8,7 @@ use books::{Part, Problem};
 use hayro_interpret::hayro_syntax::object::{Dict, Object, Stream};
 use hayro_interpret::hayro_syntax::{LoadPdfError, Pdf};
 
+use self::bounds::{MAX_UNPACKED_BYTES, Room};
 use crate::job::Job;
 use crate::{decode, markup, memo};
 
@@ -22,6 +24,8 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
     if bytes.len() > MAX_BYTES {
         return Err(job.problem(format!("the PDF is larger than {} MB", MAX_BYTES >> 20), shorter));
     }
+    let too_large = || job.problem(format!("the PDF unpacks to more than {} MB", MAX_UNPACKED_BYTES >> 20), shorter);
+    Room(MAX_UNPACKED_BYTES).for_opening(bytes).ok_or_else(too_large)?;
     let pdf = Pdf::new(bytes.to_vec()).map_err(|error| match error {
         LoadPdfError::Decryption(_) => job.problem("the PDF is locked with a password", "save a copy without one"),
         LoadPdfError::Invalid => job.problem("the PDF is damaged", "download it again"),
@@ -29,6 +33,7 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
     if pdf.pages().len() > MAX_PAGES {
         return Err(job.problem(format!("the PDF has more than {MAX_PAGES} pages"), shorter));
     }
+    Room(MAX_UNPACKED_BYTES).for_reading(&pdf).ok_or_else(too_large)?;
     let is_prose = memo::is_wanted(job);
     if let Some(xml) = embedded_invoice(&pdf).filter(|_| !is_prose) {
         crate::read_xml(&xml, job)?;
@@ -39,7 +44,7 @@ pub fn read(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
         let remedy = "ask the vendor for a Factur-X, ZUGFeRD or UBL invoice, or enter the bill in a table";
         return Err(job.problem("the PDF carries no electronic invoice", remedy));
     }
-    let lines = text::lines(&pdf);
+    let lines = text::lines(&pdf).ok_or_else(|| job.problem("the PDF draws more than tieout reads", shorter))?;
     if lines.is_empty() {
         let remedy = "download the original from the bank, or the same statement as CSV, OFX, MT940 or camt";
         return Err(
@@ -61,6 +66,6 @@ fn embedded_invoice(pdf: &Pdf) -> Option<String> {
         }
         _ => None,
     });
-    let mut texts = files.filter_map(|file| Some(decode(&file.decoded().ok()?).into_owned()));
+    let mut texts = files.filter_map(|file| Some(decode(&file.decoded_data().ok()?).into_owned()));
     texts.find(|text| markup::tags(text).next().is_some_and(|root| crate::invoice::is_root(root.name)))
 }

@@ -1,5 +1,7 @@
 //! Gathers a PDF's glyphs into lines, and each line into the pieces that wide gaps set apart.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use hayro_interpret::font::{Glyph, GlyphRun};
 use hayro_interpret::hayro_cmap::BfString;
 use hayro_interpret::hayro_syntax::Pdf;
@@ -14,6 +16,9 @@ const WORD_GAP: f64 = 0.15;
 const PIECE_GAP: f64 = 0.75;
 /// Glyphs are drawn on a grid of this many units to the em.
 const EM: f64 = 1000.0;
+/// How many glyphs and shapes a page, and a file, may draw. Forms that draw each other multiply without end.
+const MAX_ON_PAGE: usize = 500_000;
+const MAX_IN_FILE: usize = 25_000_000;
 
 #[derive(Clone)]
 pub struct Piece {
@@ -40,8 +45,9 @@ struct Mark {
     size: f64,
 }
 
-pub fn lines(pdf: &Pdf) -> Vec<Line> {
-    let (cache, mut lines) = (InterpreterCache::new(), Vec::new());
+/// `None` where the file draws too much.
+pub fn lines(pdf: &Pdf) -> Option<Vec<Line>> {
+    let (cache, mut lines, mut left) = (InterpreterCache::new(), Vec::new(), MAX_IN_FILE);
     for page in pdf.pages().iter() {
         let (width, height) = page.render_dimensions();
         let area = Rect::new(0.0, 0.0, width.into(), height.into());
@@ -52,11 +58,15 @@ pub fn lines(pdf: &Pdf) -> Vec<Line> {
             pdf.xref(),
             InterpreterSettings::default(),
         );
-        let mut marks = Marks(Vec::new());
-        interpret_page(page, &mut context, &mut marks);
-        gather(marks.0, &mut lines);
+        let mut marks = Marks { marks: Vec::new(), drawn: 0, most: left.min(MAX_ON_PAGE) };
+        match catch_unwind(AssertUnwindSafe(|| interpret_page(page, &mut context, &mut marks))) {
+            Err(_) if marks.drawn > marks.most => return None,
+            Err(panic) => resume_unwind(panic),
+            Ok(()) => left -= marks.drawn,
+        }
+        gather(marks.marks, &mut lines);
     }
-    lines
+    Some(lines)
 }
 
 fn gather(mut marks: Vec<Mark>, lines: &mut Vec<Line>) {
@@ -89,11 +99,26 @@ fn gather(mut marks: Vec<Mark>, lines: &mut Vec<Line>) {
     }
 }
 
-struct Marks(Vec<Mark>);
+struct Marks {
+    marks: Vec<Mark>,
+    drawn: usize,
+    most: usize,
+}
+
+impl Marks {
+    /// Unwinding is the only way to stop the interpreter.
+    fn count(&mut self) {
+        self.drawn += 1;
+        if self.drawn > self.most {
+            resume_unwind(Box::new(()));
+        }
+    }
+}
 
 impl<'a> Device<'a> for Marks {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         for glyph in run.glyphs() {
+            self.count();
             let text = match glyph.as_unicode() {
                 Some(BfString::Char(c)) => c.into(),
                 Some(BfString::String(text)) => text,
@@ -108,15 +133,23 @@ impl<'a> Device<'a> for Marks {
             let size = (at(0.0, EM) - start).hypot();
             // Text that runs up a margin is no part of any line.
             if (end.y - start.y).abs() < size * 0.1 {
-                self.0.push(Mark { piece: Piece { text, left: start.x, right: end.x }, baseline: start.y, size });
+                self.marks.push(Mark { piece: Piece { text, left: start.x, right: end.x }, baseline: start.y, size });
             }
         }
     }
 
-    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {}
-    fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {}
-    fn push_clip_path(&mut self, _: &ClipPath) {}
+    fn draw_path(&mut self, _: &BezPath, _: DrawProps<'a>, _: &DrawMode) {
+        self.count();
+    }
+    fn draw_image(&mut self, _: Image<'a, '_>, _: ImageDrawProps<'a>) {
+        self.count();
+    }
+    fn push_clip_path(&mut self, _: &ClipPath) {
+        self.count();
+    }
     fn pop_clip(&mut self) {}
-    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
+    fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {
+        self.count();
+    }
     fn pop_transparency_group(&mut self) {}
 }

@@ -7,8 +7,8 @@ use books::Problem;
 use calamine::{Data, Reader, SheetVisible, Sheets};
 
 use super::rows::Row;
-use crate::archive;
 use crate::job::Job;
+use crate::{MAX_FILE_BYTES, archive};
 
 /// Cells further right are left out.
 const MAX_COLUMNS: u32 = 1024;
@@ -29,9 +29,13 @@ pub fn sheets(bytes: &[u8], job: &Job) -> Result<Vec<Sheet>, Problem> {
     }
 
     let wanted = job.request.layout.sheet.as_deref();
-    let sheets = open(bytes, wanted).map_err(|error| {
+    let sheets = open(bytes, wanted, MAX_FILE_BYTES as usize).map_err(|error| {
         let remedy = "save it again as xlsx without a password, or as CSV; unpack a zip file first";
         job.problem(format!("the file cannot be opened as a workbook: {error}"), remedy)
+    })?;
+    let sheets = sheets.ok_or_else(|| {
+        let message = format!("the workbook's cells hold more than {} MB", MAX_FILE_BYTES >> 20);
+        job.problem(message, "export a shorter period into each file")
     })?;
     match wanted {
         _ if !sheets.is_empty() => Ok(sheets),
@@ -40,7 +44,8 @@ pub fn sheets(bytes: &[u8], job: &Job) -> Result<Vec<Sheet>, Problem> {
     }
 }
 
-fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Sheet>, calamine::Error> {
+/// `None` where the cells' text passes `room` bytes: a workbook stores a text once, however many cells show it.
+fn open(bytes: &[u8], wanted: Option<&str>, mut room: usize) -> Result<Option<Vec<Sheet>>, calamine::Error> {
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes))?;
     let mut sheets = Vec::new();
     for sheet in workbook.sheets_metadata().to_vec() {
@@ -53,20 +58,24 @@ fn open(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Sheet>, calamine::Erro
         if let Sheets::Xlsx(xlsx) = &mut workbook {
             // Cell by cell, so that a stray cell far from the table costs no memory.
             let mut cells = xlsx.worksheet_cells_reader(&sheet.name)?;
-            while let Some(cell) = cells.next_cell()? {
+            while let Some(cell) = cells.next_cell()?.filter(|_| grid.size <= room) {
                 grid.put(cell.get_position(), &cell.get_value().clone().into());
             }
         } else {
             let range = workbook.worksheet_range(&sheet.name)?;
             let (top, left) = range.start().unwrap_or_default();
-            range
-                .used_cells()
-                .for_each(|(row, column, value)| grid.put((top + row as u32, left + column as u32), value));
+            for (row, column, value) in range.used_cells() {
+                if grid.size <= room {
+                    grid.put((top + row as u32, left + column as u32), value);
+                }
+            }
         }
         grid.end_row();
+        let Some(left) = room.checked_sub(grid.size) else { return Ok(None) };
+        room = left;
         sheets.extend((!grid.rows.is_empty()).then_some(Sheet { name: sheet.name, rows: grid.rows }));
     }
-    Ok(sheets)
+    Ok(Some(sheets))
 }
 
 #[derive(Default)]
@@ -76,6 +85,8 @@ struct Grid {
     /// The cells of the current row, of which `width` are in use.
     cells: Vec<String>,
     width: usize,
+    /// The bytes taken so far.
+    size: usize,
 }
 
 impl Grid {
@@ -87,12 +98,16 @@ impl Grid {
         if column < MAX_COLUMNS && *value != Data::Empty {
             self.width = self.width.max(column as usize + 1);
             self.cells.resize(self.cells.len().max(self.width), String::new());
-            write_value(&mut self.cells[column as usize], value).expect("a string takes any text");
+            let cell = &mut self.cells[column as usize];
+            cell.clear();
+            write_value(cell, value).expect("a string takes any text");
+            self.size += cell.len();
         }
     }
 
     fn end_row(&mut self) {
         let cells = &mut self.cells[..std::mem::take(&mut self.width)];
+        self.size += cells.len();
         let row = Row::from_cells(self.row.saturating_add(1), cells.iter());
         cells.iter_mut().for_each(String::clear);
         self.rows.extend((!row.is_blank()).then_some(row));
@@ -111,4 +126,12 @@ fn write_value(cell: &mut String, value: &Data) -> std::fmt::Result {
         }
         other => write!(cell, "{other}"),
     }
+}
+
+#[test]
+fn a_text_counts_for_every_cell_that_shows_it() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    workbook.add_worksheet().write_column(0, 0, vec!["x".repeat(999); 100]).unwrap();
+    let bytes = workbook.save_to_buffer().unwrap();
+    assert_eq!([100_000, 99_999].map(|room| open(&bytes, None, room).unwrap().is_some()), [true, false]);
 }

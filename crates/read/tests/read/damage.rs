@@ -1,9 +1,8 @@
 //! No file makes a reader panic.
 
 use books::Part;
-use demo::formats::{BankFormat, Extract, general_ledger};
 
-use crate::{attempt, generated, invoices, printed};
+use crate::{attempt, samples};
 
 const SPLINTERS: [&str; 24] = [
     "",
@@ -32,32 +31,12 @@ const SPLINTERS: [&str; 24] = [
     "JPY",
 ];
 
-fn originals() -> Vec<Vec<u8>> {
-    let mut company = generated::company(3);
-    let month = company.plan.first;
-    let plain = company.files_through(month).into_iter().filter(|(path, _)| path.ends_with(".csv"));
-    let mut files: Vec<_> = plain
-        .map(|(_, bytes)| bytes.split_inclusive(|byte| *byte == b'\n').take(5).flatten().copied().collect())
-        .collect();
-    company.records.ledger.drain(..company.records.ledger.len() - 8);
-    company.records.statements[0].lines.truncate(3);
-    files.extend(
-        BankFormat::ALL.map(|format| format.write(&Extract::of(&company.records.statements[0], month)).into_bytes()),
-    );
-    files.extend([
-        general_ledger("Made Up", &company.records, month, month),
-        invoices::UBL.into(),
-        printed::in_columns("1.00"),
-    ]);
-    files
-}
-
 /// `DAMAGE_ROUNDS` makes the search longer.
 #[test]
 fn damaged_files_are_read_or_refused_with_a_remedy() {
     let rounds = std::env::var("DAMAGE_ROUNDS").map_or(25, |rounds| rounds.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(7);
-    for original in originals() {
+    for (_, original) in samples::all() {
         for _ in 0..rounds {
             let mut bytes = original.clone();
             for _ in 0..random.usize(1..5) {

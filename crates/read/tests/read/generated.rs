@@ -8,7 +8,7 @@ use tieout_read::{Reading, Request};
 
 use crate::{lines, request};
 
-pub fn company(seed: u64) -> Company {
+fn company(seed: u64) -> Company {
     demo::generate(&Plan { months: 1, history: 2, ..Plan::new(seed) })
 }
 

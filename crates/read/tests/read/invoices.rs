@@ -1,22 +1,7 @@
 //! Electronic invoices.
 
+use crate::samples::{CII, UBL};
 use crate::{assert_says, printer, read};
-
-pub const UBL: &str = "<CreditNote xmlns:b='b' xmlns:a='a'><b:ID>C7</b:ID><b:IssueDate>2026-03-02</b:IssueDate>\
-    <b:DocumentCurrencyCode>EUR</b:DocumentCurrencyCode><a:OrderReference><b:ID>PO9</b:ID></a:OrderReference>\
-    <a:AccountingSupplierParty><a:Party><a:PartyName><b:Name>Ash</b:Name></a:PartyName></a:Party></a:AccountingSupplierParty>\
-    <a:LegalMonetaryTotal><b:LineExtensionAmount>50</b:LineExtensionAmount><b:TaxExclusiveAmount>55</b:TaxExclusiveAmount>\
-    <b:TaxInclusiveAmount>66</b:TaxInclusiveAmount><b:PayableAmount>6</b:PayableAmount></a:LegalMonetaryTotal>\
-    <a:CreditNoteLine><b:CreditedQuantity>200</b:CreditedQuantity><b:LineExtensionAmount>50.00</b:LineExtensionAmount>\
-    <a:Item><b:Name>Nails</b:Name></a:Item><a:Price><b:PriceAmount>25</b:PriceAmount><b:BaseQuantity>100</b:BaseQuantity></a:Price>\
-    </a:CreditNoteLine></CreditNote>";
-
-const CII: &str = "<CrossIndustryInvoice><ExchangedDocument><ID>7</ID><TypeCode>380</TypeCode><IssueDateTime>\
-    <DateTimeString format='102'>20260302</DateTimeString></IssueDateTime></ExchangedDocument><SupplyChainTradeTransaction>\
-    <ApplicableHeaderTradeAgreement><SellerTradeParty><Name>Elm</Name></SellerTradeParty></ApplicableHeaderTradeAgreement>\
-    <ApplicableHeaderTradeSettlement><InvoiceCurrencyCode>EUR</InvoiceCurrencyCode><SpecifiedTradeSettlementHeaderMonetarySummation>\
-    <TaxBasisTotalAmount>100</TaxBasisTotalAmount><GrandTotalAmount>119</GrandTotalAmount>\
-    </SpecifiedTradeSettlementHeaderMonetarySummation></ApplicableHeaderTradeSettlement></SupplyChainTradeTransaction></CrossIndustryInvoice>";
 
 #[test]
 fn a_credit_note_is_negative_and_adds_up_to_its_total_with_tax() {

@@ -7,6 +7,7 @@ mod ledgers;
 mod notes;
 mod printed;
 mod printer;
+mod samples;
 mod standards;
 mod tables;
 

@@ -5,6 +5,7 @@ use std::io::{Cursor, Write};
 use books::Part;
 use books::settings::Layout;
 
+use crate::samples::SLACK;
 use crate::{attempt, request};
 
 #[test]
@@ -21,29 +22,15 @@ fn a_memo_has_its_writer_and_the_best_date_that_it_gives() {
     assert_eq!(note("policy.md", "Hello"), " None");
 }
 
-const EXPORT: [(&str, &str); 4] = [
-    ("slack/users.json", r#"[{"id": "U1", "name": "ann", "profile": {"real_name": "Ann Lee"}}]"#),
-    ("slack/channels.json", r#"[{"id": "C1", "name": "close"}]"#),
-    (
-        "slack/close/2026-03-03.json",
-        r#"[{"user": "U9", "user_profile": {"real_name": "Ann Lee"}, "ts": "20.1", "thread_ts": "10.1", "text": "Yes"},
-            {"user": "U1", "subtype": "channel_join", "ts": "21.1", "text": "joined"}]"#,
-    ),
-    (
-        "slack/close/2026-03-02.json",
-        r#"[{"user": "U1", "ts": "10.1", "text": "<@U1> R&amp;D &lt; 5? <https://example.com/?t=1|plan>"}]"#,
-    ),
-];
-
 #[test]
 fn slack_reads_the_same_unpacked_zipped_or_both() {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (path, json) in EXPORT {
+    for (path, json) in SLACK {
         zip.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(json.as_bytes()).unwrap();
     }
     let (zip, layout) = (zip.finish().unwrap().into_inner(), Layout::default());
-    let mut files: Vec<_> = EXPORT.iter().map(|(path, json)| (request(path, None, &layout), json.as_bytes())).collect();
+    let mut files: Vec<_> = SLACK.iter().map(|(path, json)| (request(path, None, &layout), json.as_bytes())).collect();
     files.push((request("slack.zip", None, &layout), &zip));
     for files in [&files[..4], &files[4..], &files] {
         let notes = tieout_read::slack(files).unwrap();

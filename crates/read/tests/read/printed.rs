@@ -2,30 +2,9 @@
 
 use books::Part;
 
-use crate::printer::{page, pdf};
+use crate::printer::{file, page, pdf, stream};
+use crate::samples::in_columns;
 use crate::{assert_says, attempt, booked, lines, read, refusal};
-
-pub fn in_columns(closing: &str) -> Vec<u8> {
-    let header = "Date|Details|Paid out|Paid in|Balance";
-    let first = [
-        "Made Up Bank",
-        "Statement for 15 December 2025 to 14 January 2026",
-        "",
-        header,
-        "15 Dec|Balance brought forward|||1,000.00",
-        "29 Dec|Card 4417 Ash Ltd|25.50||",
-        "|London",
-        "|Standing order|100.00||874.50",
-        "|Balance carried forward|||874.50",
-        "",
-        "",
-        "|Page 1 of 2",
-    ];
-    let last = format!("|Closing balance|||{closing}");
-    let second =
-        [header, "|Balance brought forward|||874.50", "2 Jan|Transfer from", "|Elm Ltd||1,200.00|2,074.50", &last];
-    pdf(&[page(&first), page(&second)], None)
-}
 
 #[test]
 fn columns_give_the_side_and_the_period_gives_the_year() {
@@ -81,4 +60,24 @@ fn a_memo_may_be_a_pdf() {
     let note = &attempt("memos/a.pdf", Some(Part::Memos), file).unwrap().records.notes[0];
     assert_eq!(format!("{} {:?}", note.author, note.date), "Ann Lee Some(2026-05-04)");
     assert!(note.text.ends_with("Code Ash to 6100.\n"));
+}
+
+/// A file whose pages all show object 3, and may draw object 4 as `/X`.
+fn sharing(pages: usize, objects: impl IntoIterator<Item = String>) -> Vec<u8> {
+    let page = "<</Type/Page/MediaBox[0 0 600 800]/Contents 3 0 R/Resources<</XObject<</X 4 0 R>>>>>>";
+    let tree = format!("<</Type/Pages/Count {pages}/Kids[{}]>>", page.repeat(pages));
+    file(&Vec::from_iter(["<</Type/Catalog/Pages 2 0 R>>".into(), tree].into_iter().chain(objects)))
+}
+
+#[test]
+fn a_pdf_that_unpacks_or_draws_past_the_limits_is_refused() {
+    assert_says(&refusal(sharing(300, [stream("", &" ".repeat(1 << 20))])), &["unpacks to more than 256 MB"]);
+    let packed = stream("/Filter/LZWDecode", &"x".repeat(1 << 17));
+    assert_says(&refusal(sharing(1, [stream("", ""), packed])), &["unpacks to more than 256 MB"]);
+    let form = |next: u32| {
+        let keys = format!("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X {next} 0 R>>>>");
+        stream(&keys, &"/X Do ".repeat(if next < 14 { 10 } else { 0 }))
+    };
+    let nested = [stream("", "/X Do")].into_iter().chain((5..15).map(form));
+    assert_says(&refusal(sharing(1, nested)), &["draws more"]);
 }

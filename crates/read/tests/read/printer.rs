@@ -3,9 +3,11 @@
 /// Text at a distance from the left edge and from the top, in points.
 pub type Placed = (u32, u32, String);
 
+pub fn stream(keys: &str, content: &str) -> String {
+    format!("<<{keys}/Length {}>>\nstream\n{content}\nendstream", content.len())
+}
+
 pub fn pdf(pages: &[Vec<Placed>], attachment: Option<&str>) -> Vec<u8> {
-    let stream =
-        |keys: &str, content: &str| format!("<<{keys}/Length {}>>\nstream\n{content}\nendstream", content.len());
     let kids: String = (0..pages.len().max(1)).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
     let mut objects = vec![
         "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
@@ -21,6 +23,11 @@ pub fn pdf(pages: &[Vec<Placed>], attachment: Option<&str>) -> Vec<u8> {
         objects.push(stream("", &texts.collect::<String>()));
     }
     objects.extend(attachment.map(|xml| stream("/Type/EmbeddedFile", xml)));
+    file(&objects)
+}
+
+/// The objects are numbered from 1, and the first is the catalogue.
+pub fn file(objects: &[String]) -> Vec<u8> {
     let (mut file, mut index) =
         ("%PDF-1.4\n".to_owned(), format!("xref\n0 {}\n0000000000 65535 f \n", objects.len() + 1));
     for (object, number) in objects.iter().zip(1..) {

@@ -214,3 +214,11 @@ fn lines_of_a_bill_count_up_and_figures_are_bounded() {
     assert_eq!(shown, ["A 1 2.51", "B 1 5.00", "A 2 1.00"]);
     assert_says(&refusal(file.replace(",2,1.255", ",9999999999,1.255")), &["file:2", "quantity is out of range"]);
 }
+
+#[test]
+fn older_and_open_workbooks_read_alike() {
+    for file in [&include_bytes!("../workbooks/two-lines.xls")[..], include_bytes!("../workbooks/two-lines.ods")] {
+        assert_eq!(booked(file), TWO);
+        assert_eq!(lines(&read(file))[0].description, "Loyer été");
+    }
+}
