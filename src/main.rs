@@ -9,7 +9,7 @@ mod worker;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 
 use terminal::Terminal;
 
@@ -18,7 +18,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A month-end close engine: code computes, models explain, a person approves.
 #[derive(Parser)]
-#[command(version, after_help = "To see it work: tieout demo")]
+#[command(
+    version,
+    after_help = "To see it work: tieout demo\nFor a command's options and examples: tieout COMMAND --help"
+)]
 struct Arguments {
     /// Print one JSON document on standard output, and nothing else
     #[arg(long, global = true)]
@@ -31,7 +34,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { json, command, .. } = Arguments::parse();
+    let matches = commands::help::command().get_matches();
+    let Arguments { json, command, .. } = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let terminal = Terminal::new(json);
     match command.run(&terminal) {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,6 +7,7 @@ use crate::{Terminal, show};
 
 /// Show every action of the engine and of people, oldest first
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout log books")]
 pub struct Log {
     #[command(flatten)]
     folder: Folder,
@@ -30,6 +31,7 @@ impl Log {
 #[command(
     after_help = "Examples:\n  tieout verify books --checkpoint march/checkpoint.json\n  tieout verify march --key HEX"
 )]
+#[command(mut_arg("path", |path| path.value_name("PATH").help("A company's folder, or a package's")))]
 pub struct Verify {
     #[command(flatten)]
     folder: Folder,

@@ -1,19 +1,18 @@
 //! `tieout close`
 
-use books::Period;
-
-use super::Folder;
+use super::{Folder, NamedMonth};
 use crate::{Terminal, show};
 
 /// Run the whole close for a month. It is safe to run again and again
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout close books --period 2026-03")]
+#[command(after_help = "Examples:
+  tieout close books --period 2026-03
+  tieout close books --period 2026-03 --json")]
 pub struct Close {
     #[command(flatten)]
     pub folder: Folder,
-    /// The month, such as 2026-03
-    #[arg(long)]
-    pub period: Period,
+    #[command(flatten)]
+    pub month: NamedMonth,
     /// Call no model: work from the recorded replies, and say whether they give the same results
     #[arg(long)]
     pub replay: bool,
@@ -31,14 +30,14 @@ impl Close {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let mut company = self.folder.import(terminal)?;
         company.replaced_files().iter().for_each(|notice| terminal.warn(notice));
-        let close = company.close(self.period, &|stage| terminal.stage(stage))?;
+        let close = company.close(self.month.period, &|stage| terminal.stage(stage))?;
         if close.context.books.settings.models.is_empty() && !self.replay {
             return self.print(terminal, &close, &None);
         }
         terminal.stage("Investigating");
-        let models = company.investigate(self.period, self.replay, &|call| terminal.stage(&call.to_string()))?;
+        let models = company.investigate(self.month.period, self.replay, &|call| terminal.stage(&call.to_string()))?;
         models.iter().flat_map(|it| &it.warnings).for_each(|warning| terminal.warn(format_args!("Warning: {warning}")));
-        self.print(terminal, &company.result(self.period)?, &models)
+        self.print(terminal, &company.result(self.month.period)?, &models)
     }
 
     fn print(&self, terminal: &Terminal, close: &engine::Close, models: &Option<app::Inquired>) -> app::Result<()> {

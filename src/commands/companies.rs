@@ -7,7 +7,7 @@ use app::{Error, Home, Site, Standing, State, Step};
 use books::Period;
 use serde_json::json;
 
-use super::Database;
+use super::{Database, NamedMonth};
 use crate::{Terminal, show};
 
 /// Many companies.
@@ -41,9 +41,8 @@ impl Companies {
 pub struct CloseAll {
     #[command(flatten)]
     companies: Companies,
-    /// The month, such as 2026-03
-    #[arg(long)]
-    period: Period,
+    #[command(flatten)]
+    month: NamedMonth,
     /// Have `tieout worker` processes do it, through Temporal
     #[cfg(feature = "temporal")]
     #[arg(long)]
@@ -63,7 +62,7 @@ impl CloseAll {
             terminal.step(format_args!("{finished} of {}: {}", homes.len(), standing.company));
         };
         let standings = [self.close(&site, &homes, &done)?, refused].concat();
-        print(terminal, self.period, &standings)?;
+        print(terminal, self.month.period, &standings)?;
         if standings.iter().any(|it| !matches!(it.state, State::Closed(_))) {
             std::process::exit(1);
         }
@@ -74,27 +73,28 @@ impl CloseAll {
         #[cfg(feature = "temporal")]
         if self.workers {
             self.companies.database.required()?;
-            return self.queue.close_all(site, homes, self.period, done);
+            return self.queue.close_all(site, homes, self.month.period, done);
         }
-        Ok(site.run_all(homes, self.period, &Step::ALL, done))
+        Ok(site.run_all(homes, self.month.period, &Step::ALL, done))
     }
 }
 
 /// Show where a month stands for every company
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout companies clients --period 2026-03")]
 pub struct Table {
     #[command(flatten)]
     companies: Companies,
-    /// The month, such as 2026-03
-    #[arg(long)]
-    period: Period,
+    #[command(flatten)]
+    month: NamedMonth,
 }
 
 impl Table {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let (site, homes, refused) = self.companies.roll()?;
-        let standings: Vec<_> = homes.iter().map(|home| site.standing(home, self.period)).chain(refused).collect();
-        print(terminal, self.period, &standings)
+        let standings: Vec<_> =
+            homes.iter().map(|home| site.standing(home, self.month.period)).chain(refused).collect();
+        print(terminal, self.month.period, &standings)
     }
 }
 

@@ -6,8 +6,9 @@ use crate::{Arguments, Terminal};
 
 /// Print a shell's completions for tieout
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  source <(tieout completions bash)")]
+#[command(after_help = "Examples:\n  tieout completions bash > ~/.local/share/bash-completion/completions/tieout")]
 pub struct Completions {
+    /// The shell
     shell: clap_complete::Shell,
 }
 

@@ -1,13 +1,13 @@
-//! `tieout approve`, `reject`, `undo` and `rules`
+//! `tieout approve`, `reject`, `edit` and `undo`
 
 use app::{Company, Decided, Edit};
-use books::{Decimal, ItemId, Text};
+use books::{Decimal, Text};
 use serde_json::json;
 
-use super::{Folder, Month, Person};
+use super::{Folder, Month, Person, id, ids};
 use crate::{Terminal, show};
 
-/// What the three verbs share.
+/// What these verbs share.
 #[derive(clap::Args)]
 struct Decision {
     #[command(flatten)]
@@ -17,7 +17,7 @@ struct Decision {
     #[command(flatten)]
     month: Month,
     /// A reason, for the log
-    #[arg(long, default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     note: String,
 }
 
@@ -41,17 +41,14 @@ impl Decision {
 pub struct Approve {
     #[command(flatten)]
     decision: Decision,
+    /// Items, by the ids that `tieout inbox` shows
     #[arg(value_name = "ITEM", required_unless_present = "all")]
     items: Vec<String>,
     /// Every draft that has no warning
     #[arg(long, conflicts_with_all = ["items", "account", "line", "remember", "candidate"])]
     all: bool,
-    /// Post against this account instead of the draft's
-    #[arg(long, value_name = "CODE", conflicts_with = "line")]
-    account: Option<Text>,
-    /// One line of your own entry; a debit is positive
-    #[arg(long, value_name = "CODE=AMOUNT", value_parser = entry_line)]
-    line: Vec<(Text, Decimal)>,
+    #[command(flatten)]
+    entry: Option<OwnEntry>,
     /// Which of a possible match's candidates [default: the first]
     #[arg(long, value_name = "N")]
     candidate: Option<usize>,
@@ -72,14 +69,27 @@ pub struct Approve {
     alone: Option<String>,
 }
 
+/// What goes in place of the draft.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct OwnEntry {
+    /// Post against this account instead of the draft's
+    #[arg(long, value_name = "CODE")]
+    account: Option<Text>,
+    /// One line of your own entry; a debit is positive
+    #[arg(long, value_name = "CODE=AMOUNT", value_parser = entry_line)]
+    line: Vec<(Text, Decimal)>,
+}
+
+impl OwnEntry {
+    fn edit(self) -> Edit {
+        self.account.map_or(Edit::Lines(self.line), Edit::Account)
+    }
+}
+
 fn entry_line(text: &str) -> Result<(Text, Decimal), String> {
     let parsed = text.rsplit_once('=').and_then(|(account, amount)| Some((account.into(), amount.parse().ok()?)));
     parsed.ok_or_else(|| "write a line as 6410=25.00".into())
-}
-
-/// A mistyped id is refused input, like an unknown one, and not wrong usage.
-pub fn ids(items: &[String]) -> app::Result<Vec<ItemId>> {
-    items.iter().map(|item| item.parse().map_err(app::Error::Refused)).collect()
 }
 
 impl Approve {
@@ -87,9 +97,8 @@ impl Approve {
         let Decision { folder, person, month, note } = &self.decision;
         let mut company = folder.open()?;
         let items = if self.all { company.staged(month.period)? } else { ids(&self.items)? };
-        let edit = self.account.map(Edit::Account).or((!self.line.is_empty()).then_some(Edit::Lines(self.line)));
         let approve = app::Approve {
-            edit,
+            edit: self.entry.map(OwnEntry::edit),
             candidate: self.candidate,
             remember: self.remember.then_some(self.cap),
             note: note.clone(),
@@ -117,33 +126,33 @@ fn previewed(preview: &app::RulePreview) -> String {
 
 /// Change a draft, for someone else to approve
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout edit books 7KQ2M9XD --account 6410 --as Ada")]
+#[command(after_help = "Examples:\n  tieout edit books 7KQ2M9XD --account 6410 --as Ada")]
+#[command(mut_group("OwnEntry", |group| group.required(true)))]
 pub struct EditDraft {
     #[command(flatten)]
     decision: Decision,
+    /// The item's id
     item: String,
-    /// Post against this account instead of the draft's
-    #[arg(long, value_name = "CODE", conflicts_with = "line", required_unless_present = "line")]
-    account: Option<Text>,
-    /// One line of your own entry; a debit is positive
-    #[arg(long, value_name = "CODE=AMOUNT", value_parser = entry_line)]
-    line: Vec<(Text, Decimal)>,
+    #[command(flatten)]
+    entry: OwnEntry,
 }
 
 impl EditDraft {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let Decision { folder, person, month, note } = &self.decision;
-        let (mut company, edit) = (folder.open()?, self.account.map_or(Edit::Lines(self.line), Edit::Account));
-        let decided = company.edit(&person.name, month.period, ids(&[self.item])?[0], &edit, note)?;
+        let (mut company, edit) = (folder.open()?, self.entry.edit());
+        let decided = company.edit(&person.name, month.period, id(&self.item)?, &edit, note)?;
         self.decision.report(&mut company, &decided, terminal)
     }
 }
 
 /// Reject items' drafts, or decline possible matches for good
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout reject books 7KQ2M9XD --note 'Disputed with the bank' --as Ada")]
 pub struct Reject {
     #[command(flatten)]
     decision: Decision,
+    /// Items, by the ids that `tieout inbox` shows
     #[arg(value_name = "ITEM", required = true)]
     items: Vec<String>,
 }
@@ -159,9 +168,11 @@ impl Reject {
 
 /// Open items again. An entry that reached the ledger is reversed by the next export
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout undo books 7KQ2M9XD --as Ada")]
 pub struct Undo {
     #[command(flatten)]
     decision: Decision,
+    /// Items, by the ids that `tieout inbox` shows
     #[arg(value_name = "ITEM", required = true)]
     items: Vec<String>,
 }
@@ -172,33 +183,5 @@ impl Undo {
         let mut company = folder.open()?;
         let decided = company.undo(&person.name, month.period, &ids(&self.items)?, note)?;
         self.decision.report(&mut company, &decided, terminal)
-    }
-}
-
-/// List the rules made with `approve --remember`, or retire one
-#[derive(clap::Args)]
-pub struct Rules {
-    #[command(flatten)]
-    folder: Folder,
-    /// The number of a rule to stop applying
-    #[arg(long, value_name = "N", requires = "name")]
-    retire: Option<u32>,
-    /// Who retires it
-    #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
-    name: Option<String>,
-}
-
-impl Rules {
-    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let mut company = self.folder.open()?;
-        if let Some((rule, person)) = self.retire.zip(self.name) {
-            company.retire_rule(&person, rule)?;
-        }
-        let rules = company.decisions().rules.values();
-        let value: Vec<_> = rules.clone().map(|(rule, by)| json!({ "rule": rule, "approved_by": by })).collect();
-        terminal.print(&json!({ "rules": value }), || match value.len() {
-            0 => "No rules. `tieout approve --remember` makes one.".to_owned(),
-            _ => rules.map(|(rule, by)| format!("{rule} (approved by {by})\n")).collect(),
-        })
     }
 }

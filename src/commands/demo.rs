@@ -6,17 +6,18 @@ use std::path::{Path, PathBuf};
 use app::Error;
 
 use super::close::Close;
-use super::{Database, Folder};
+use super::{Database, Folder, NamedMonth};
 use crate::Terminal;
 
 /// Write a made-up company and close its first month
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout demo\n  tieout demo another --seed 2")]
 pub struct Demo {
     /// Where to write it
     #[arg(value_name = "DIR", default_value = "tieout-demo")]
     path: PathBuf,
     /// Each seed makes another company
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     #[command(flatten)]
     database: Database,
@@ -43,7 +44,7 @@ impl Demo {
         }
         let folder = Folder { path: self.path, database: self.database };
         let serve = format!("tieout serve {}", folder.typed());
-        Close { folder, replay: false, period: plan.first }.run(terminal)?;
+        Close { folder, replay: false, month: NamedMonth { period: plan.first } }.run(terminal)?;
         terminal.warn(format_args!("\nTo review it in your browser: {serve}"));
         Ok(())
     }

@@ -1,30 +1,32 @@
-//! `tieout connect`, `tieout pull` and `tieout post`
+//! `tieout connect`, `disconnect`, `pull` and `post`
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use app::Error;
 use app::erp::{Action, Addresses, Connecting, Plan, Registration};
+use books::Period;
 use books::erp::System;
-use books::{ItemId, Period};
 use serde_json::json;
 
-use super::{Folder, Person};
+use super::{Folder, Person, ids};
 use crate::{Terminal, show};
 
 /// Authorise tieout to read from and post to QuickBooks Online, Xero or NetSuite
 #[derive(clap::Args)]
-#[command(after_help = "The client secret is read from TIEOUT_CLIENT_SECRET.\n\nExample:\n  \
-    tieout connect books xero --client-id ID --redirect-uri http://localhost/callback --as Ada")]
+#[command(after_help = "Examples:
+  tieout connect books xero --client-id ID --redirect-uri http://localhost/back --as Ada
+  tieout connect books --finish 'http://localhost/back?code=...' --as Ada
+  tieout connect books netsuite --client-id ID --account-id 123_SB1 --certificate-id ID --private-key key.pem --as Ada")]
 pub struct Connect {
     #[command(flatten)]
     folder: Folder,
     /// quickbooks, xero or netsuite
-    #[arg(required_unless_present_any = ["finish", "forget"], requires = "client_id")]
+    #[arg(required_unless_present = "finish", requires = "client_id")]
     system: Option<System>,
     #[command(flatten)]
     person: Person,
-    /// The client id of your app in the system
+    /// The client id of your app in the system. Its secret goes in TIEOUT_CLIENT_SECRET
     #[arg(long, value_name = "ID")]
     client_id: Option<String>,
     /// The redirect URI that the app is registered with
@@ -32,7 +34,7 @@ pub struct Connect {
     redirect_uri: Option<String>,
     /// The organisation or subsidiary, by name or id, where there are several
     #[arg(long, value_name = "NAME")]
-    company: Option<String>,
+    organisation: Option<String>,
     /// QuickBooks: use the sandbox
     #[arg(long)]
     sandbox: bool,
@@ -41,7 +43,7 @@ pub struct Connect {
     journals: bool,
     /// NetSuite: the account id
     #[arg(long, value_name = "ID")]
-    account: Option<String>,
+    account_id: Option<String>,
     /// NetSuite: the id of the certificate
     #[arg(long, value_name = "ID")]
     certificate_id: Option<String>,
@@ -60,21 +62,14 @@ pub struct Connect {
     /// Finish with the address that the consent page sent the browser to
     #[arg(long, value_name = "URL", conflicts_with = "system")]
     finish: Option<String>,
-    /// Delete the stored credentials
-    #[arg(long, conflicts_with_all = ["system", "finish"])]
-    forget: bool,
 }
 
 impl Connect {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let (mut company, person) = (self.folder.home()?.start()?, &self.person.name);
-        let connecting = match (self.system, &self.finish) {
-            (Some(system), _) => company.connect(person, self.registration(system)?)?,
-            (None, Some(address)) => Connecting::Connected(company.finish_connecting(person, address)?),
-            (None, None) => {
-                company.disconnect(person)?;
-                return terminal.print(&json!({ "connected": null }), || "The credentials are deleted.");
-            }
+        let connecting = match self.system {
+            Some(system) => company.connect(person, self.registration(system)?)?,
+            None => Connecting::Connected(company.finish_connecting(person, &self.finish.unwrap_or_default())?),
         };
         match connecting {
             Connecting::Consent(url) => terminal.print(&json!({ "consent_url": url }), || {
@@ -95,9 +90,9 @@ impl Connect {
         let text = |option: &Option<String>| option.clone().unwrap_or_default();
         Ok(Registration {
             redirect_uri: text(&self.redirect_uri),
-            account: text(&self.account),
+            account: text(&self.account_id),
             certificate_id: text(&self.certificate_id),
-            company: text(&self.company).into(),
+            company: text(&self.organisation).into(),
             sandbox: self.sandbox,
             journals: self.journals,
             addresses: Addresses {
@@ -110,8 +105,26 @@ impl Connect {
     }
 }
 
+/// Delete the accounting system's stored credentials
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout disconnect books --as Ada")]
+pub struct Disconnect {
+    #[command(flatten)]
+    folder: Folder,
+    #[command(flatten)]
+    person: Person,
+}
+
+impl Disconnect {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        self.folder.home()?.start()?.disconnect(&self.person.name)?;
+        terminal.print(&json!({ "connected": null }), || "The credentials are deleted.")
+    }
+}
+
 /// Bring the chart, ledger, trial balance, vendors, bills and payments from the ERP into the folder
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout pull books\n  tieout pull books --from 2025-01 --through 2026-03")]
 pub struct Pull {
     #[command(flatten)]
     folder: Folder,
@@ -144,6 +157,7 @@ impl Pull {
 
 /// Show the approved entries that the ERP lacks, and send them once you confirm
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout post books --as Ada\n  tieout post books --confirm CODE --as Ada")]
 pub struct Post {
     #[command(flatten)]
     folder: Folder,
@@ -154,16 +168,16 @@ pub struct Post {
     confirm: Option<String>,
     /// Do not hold these items back for a look-alike or an earlier export
     #[arg(long, value_name = "ITEM", num_args = 1..)]
-    anyway: Vec<ItemId>,
+    anyway: Vec<String>,
 }
 
 impl Post {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let mut company = self.folder.import(terminal)?;
+        let (anyway, mut company) = (ids(&self.anyway)?, self.folder.import(terminal)?);
         let digest = match self.confirm {
             Some(digest) => digest,
             None => {
-                let plan = company.plan_posting(&self.anyway)?;
+                let plan = company.plan_posting(&anyway)?;
                 let count = plan.entries.iter().filter(|it| it.action == Action::Send).count();
                 let what = format!("{} to {} in {}", show::count(count, "entry"), plan.remote.name, plan.remote.system);
                 if count == 0 || !std::io::stdin().is_terminal() {
@@ -180,7 +194,7 @@ impl Post {
                 plan.digest
             }
         };
-        let done = company.post(&self.person.name, &digest, &self.anyway, &|stage| terminal.stage(stage))?;
+        let done = company.post(&self.person.name, &digest, &anyway, &|stage| terminal.stage(stage))?;
         terminal
             .print(&done, || format!("{}Next: tieout pull {}, and close again.", listing(&done), self.folder.typed()))
     }

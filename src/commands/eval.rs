@@ -10,18 +10,19 @@ use crate::{Terminal, show};
 
 /// Score code alone, and any set-ups of models, on made-up companies against their hidden key
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout eval one-model.toml tiered.toml --companies 5")]
+#[command(after_help = "Examples:\n  tieout eval\n  tieout eval one-model.toml tiered.toml --companies 5")]
 pub struct Eval {
     /// Files that each hold a [models] section
     #[arg(value_name = "SETUP")]
     setups: Vec<PathBuf>,
-    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
+    /// How many companies to make
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u16).range(1..))]
     companies: u16,
     /// The first company's seed
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u32,
     /// How many months of each are closed
-    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=12))]
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=12))]
     months: u32,
     /// Only this scenario or group, such as payables/split or bank
     #[arg(long, value_name = "SCENARIO")]

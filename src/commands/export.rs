@@ -12,12 +12,16 @@ use crate::{Terminal, show};
 
 /// Write the approved and resolved entries that the ledger does not hold yet
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout export books --format ledger --out march-entries.csv")]
+#[command(after_help = "Examples:
+  tieout export books --out entries.csv
+  tieout export books --format xero --out entries.csv")]
 pub struct Export {
     #[command(flatten)]
     folder: Folder,
+    /// The layout
     #[arg(long, default_value = "ledger")]
     format: Format,
+    /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }

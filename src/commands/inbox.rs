@@ -9,6 +9,7 @@ use crate::{Terminal, show};
 
 /// List what needs a person, the most money first
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout inbox books\n  tieout inbox books --all --kind bank_fee")]
 pub struct Inbox {
     #[command(flatten)]
     folder: Folder,
@@ -39,6 +40,7 @@ impl Inbox {
 
 /// Show an item with its evidence and its entry, or why a bank or ledger line is matched
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout show books 7KQ2M9XD\n  tieout show books B17")]
 pub struct Show {
     #[command(flatten)]
     folder: Folder,

@@ -5,6 +5,7 @@ use crate::{Terminal, show};
 
 /// Look at a folder of exports and write a commented tieout.toml for it
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout init books")]
 pub struct Init {
     #[command(flatten)]
     folder: Folder,

@@ -8,7 +8,7 @@ use crate::Terminal;
 
 /// Match bank and ledger lines by hand
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout match books B17 L204 L209 --as Ada")]
+#[command(after_help = "Examples:\n  tieout match books B17 L204 L209 --as Ada")]
 pub struct Match {
     #[command(flatten)]
     folder: Folder,
@@ -36,6 +36,7 @@ impl Match {
 
 /// Part the match that holds a line. Those lines are never matched with each other again
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout unmatch books B17 --as Ada")]
 pub struct Unmatch {
     #[command(flatten)]
     folder: Folder,

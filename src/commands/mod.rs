@@ -10,6 +10,7 @@ mod demo;
 mod erp;
 mod eval;
 mod export;
+pub mod help;
 mod inbox;
 mod init;
 mod inspect;
@@ -18,6 +19,7 @@ mod models;
 mod people;
 mod policy;
 mod reconcile;
+mod rules;
 mod serve;
 mod sign_off;
 mod transfer;
@@ -26,112 +28,99 @@ use std::path::{Path, PathBuf};
 
 use app::{Company, Home, Result, Site};
 use books::settings::{DateOrder, DecimalMark, Layout, Sign};
-use books::{Period, Text};
-use clap::{Args, Subcommand, ValueEnum};
+use books::{Currency, ItemId, Period, Text};
+use clap::{Args, Subcommand};
 
 pub use self::demo::write;
 use crate::Terminal;
 
-#[derive(Subcommand)]
-pub enum Command {
-    Demo(demo::Demo),
-    Init(init::Init),
-    Close(close::Close),
-    Reconcile(reconcile::Reconcile),
-    Code(coding::Code),
-    Inspect(inspect::Inspect),
-    Serve(serve::Serve),
-    Inbox(inbox::Inbox),
-    Show(inbox::Show),
-    Approve(decide::Approve),
-    Reject(decide::Reject),
-    Edit(decide::EditDraft),
-    Undo(decide::Undo),
-    Comment(people::Comment),
-    Assign(people::Assign),
-    People(people::People),
-    Match(matching::Match),
-    Unmatch(matching::Unmatch),
-    Rules(decide::Rules),
-    Answer(coding::Answer),
-    State(coding::State),
-    Withdraw(coding::Withdraw),
-    Policy(policy::Policy),
-    Backtest(policy::Backtest),
-    Suggestions(models::Suggestions),
-    Accept(models::Accept),
-    Trace(models::Trace),
-    Eval(eval::Eval),
-    Export(export::Export),
-    Status(sign_off::Status),
-    SignOff(sign_off::SignOff),
-    Reopen(sign_off::Reopen),
-    Package(sign_off::Package),
-    Connect(Box<erp::Connect>),
-    Pull(erp::Pull),
-    Post(erp::Post),
-    Log(audit::Log),
-    Verify(audit::Verify),
-    CloseAll(companies::CloseAll),
-    Companies(companies::Table),
-    #[cfg(feature = "temporal")]
-    Worker(crate::worker::Worker),
-    Backup(transfer::Backup),
-    Restore(transfer::Restore),
-    Move(transfer::Move),
-    Completions(completions::Completions),
+/// Lists each command once, under its heading in `--help`. A noun shows something, and changes nothing.
+macro_rules! commands {
+    ($($heading:literal { $($(#[$only:meta])? $name:ident($arguments:ty),)+ })+) => {
+        #[derive(Subcommand)]
+        pub enum Command {
+            $($($(#[$only])? $name($arguments),)+)+
+        }
+
+        const GROUPS: &[(&str, &[&str])] = &[$(($heading, &[$(stringify!($name)),+])),+];
+
+        impl Command {
+            pub fn run(self, terminal: &Terminal) -> Result<()> {
+                match self {
+                    $($($(#[$only])? Self::$name(command) => command.run(terminal),)+)+
+                }
+            }
+        }
+    };
 }
 
-impl Command {
-    pub fn run(self, terminal: &Terminal) -> Result<()> {
-        match self {
-            Self::Completions(command) => command.run(terminal),
-            Self::Demo(command) => command.run(terminal),
-            Self::Init(command) => command.run(terminal),
-            Self::Close(command) => command.run(terminal),
-            Self::Reconcile(command) => command.run(terminal),
-            Self::Inspect(command) => command.run(terminal),
-            Self::Serve(command) => command.run(terminal),
-            Self::Inbox(command) => command.run(terminal),
-            Self::Show(command) => command.run(terminal),
-            Self::Approve(command) => command.run(terminal),
-            Self::Reject(command) => command.run(terminal),
-            Self::Edit(command) => command.run(terminal),
-            Self::Undo(command) => command.run(terminal),
-            Self::Comment(command) => command.run(terminal),
-            Self::Assign(command) => command.run(terminal),
-            Self::People(command) => command.run(terminal),
-            Self::Match(command) => command.run(terminal),
-            Self::Unmatch(command) => command.run(terminal),
-            Self::Rules(command) => command.run(terminal),
-            Self::Code(command) => command.run(terminal),
-            Self::Answer(command) => command.run(terminal),
-            Self::State(command) => command.run(terminal),
-            Self::Withdraw(command) => command.run(terminal),
-            Self::Policy(command) => command.run(terminal),
-            Self::Backtest(command) => command.run(terminal),
-            Self::Suggestions(command) => command.run(terminal),
-            Self::Accept(command) => command.run(terminal),
-            Self::Trace(command) => command.run(terminal),
-            Self::Connect(command) => command.run(terminal),
-            Self::Pull(command) => command.run(terminal),
-            Self::Post(command) => command.run(terminal),
-            Self::Eval(command) => command.run(terminal),
-            Self::Export(command) => command.run(terminal),
-            Self::Status(command) => command.run(terminal),
-            Self::SignOff(command) => command.run(terminal),
-            Self::Reopen(command) => command.run(terminal),
-            Self::Package(command) => command.run(terminal),
-            Self::Log(command) => command.run(terminal),
-            Self::Verify(command) => command.run(terminal),
-            Self::CloseAll(command) => command.run(terminal),
-            Self::Companies(command) => command.run(terminal),
-            #[cfg(feature = "temporal")]
-            Self::Worker(command) => command.run(terminal),
-            Self::Backup(command) => command.run(terminal),
-            Self::Restore(command) => command.run(terminal),
-            Self::Move(command) => command.run(terminal),
-        }
+commands! {
+    "With no set-up" {
+        Demo(demo::Demo),
+        Reconcile(reconcile::Reconcile),
+        Code(coding::Code),
+        Inspect(inspect::Inspect),
+    }
+    "Closing a month" {
+        Init(init::Init),
+        Close(close::Close),
+        Serve(serve::Serve),
+        Export(export::Export),
+        Status(sign_off::Status),
+        SignOff(sign_off::SignOff),
+        Reopen(sign_off::Reopen),
+        Package(sign_off::Package),
+    }
+    "Deciding items" {
+        Inbox(inbox::Inbox),
+        Show(inbox::Show),
+        Approve(decide::Approve),
+        Reject(decide::Reject),
+        Edit(decide::EditDraft),
+        Undo(decide::Undo),
+        Match(matching::Match),
+        Unmatch(matching::Unmatch),
+        Answer(coding::Answer),
+        Comment(people::Comment),
+        Assign(people::Assign),
+    }
+    "Rules and the coding policy" {
+        Rules(rules::Rules),
+        Policy(policy::Policy),
+        Backtest(policy::Backtest),
+        AddRule(rules::AddRule),
+        Retire(rules::Retire),
+    }
+    "People and the audit trail" {
+        People(people::People),
+        Grant(people::Grant),
+        Revoke(people::Revoke),
+        Log(audit::Log),
+        Verify(audit::Verify),
+    }
+    "Models" {
+        Suggestions(models::Suggestions),
+        Accept(models::Accept),
+        Trace(models::Trace),
+        Eval(eval::Eval),
+    }
+    "Accounting systems" {
+        Connect(Box<erp::Connect>),
+        Disconnect(erp::Disconnect),
+        Pull(erp::Pull),
+        Post(erp::Post),
+    }
+    "Many companies" {
+        Companies(companies::Table),
+        CloseAll(companies::CloseAll),
+        #[cfg(feature = "temporal")]
+        Worker(crate::worker::Worker),
+        Backup(transfer::Backup),
+        Restore(transfer::Restore),
+        Move(transfer::Move),
+    }
+    "Your shell" {
+        Completions(completions::Completions),
     }
 }
 
@@ -206,13 +195,30 @@ fn quoted(word: &str) -> String {
 #[derive(Args)]
 pub struct Month {
     /// The month, such as 2026-03 [default: the one closed last]
-    #[arg(long)]
+    #[arg(long, value_name = "MONTH")]
     period: Option<Period>,
+}
+
+/// For a command that should not guess which month is meant.
+#[derive(Args)]
+pub struct NamedMonth {
+    /// The month, such as 2026-03
+    #[arg(long, value_name = "MONTH")]
+    period: Period,
+}
+
+/// A mistyped id is refused input, like an unknown one, and not wrong usage.
+fn id(item: &str) -> Result<ItemId> {
+    item.parse().map_err(app::Error::Refused)
+}
+
+fn ids(items: &[String]) -> Result<Vec<ItemId>> {
+    items.iter().map(|item| id(item)).collect()
 }
 
 #[derive(Args)]
 pub struct Person {
-    /// Who decides
+    /// Who does this, for the log
     #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
     name: String,
 }
@@ -220,9 +226,12 @@ pub struct Person {
 /// How to read files that stand alone, where they are ambiguous.
 #[derive(Args)]
 pub struct Reading {
+    /// The currency of amounts that name none, which matters if it does not have two decimals
+    #[arg(long, value_name = "CODE")]
+    currency: Option<Currency>,
     /// The order of day and month, where the dates do not show it
-    #[arg(long)]
-    dates: Option<Dates>,
+    #[arg(long, value_name = "dmy|mdy|ymd", value_parser = by_name::<DateOrder>)]
+    dates: Option<DateOrder>,
     /// The decimal mark, where the numbers do not show it
     #[arg(long, value_name = "point|comma", value_parser = by_name::<DecimalMark>)]
     decimal: Option<DecimalMark>,
@@ -234,27 +243,19 @@ pub struct Reading {
     sheet: Option<Text>,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Dates {
-    Dmy,
-    Mdy,
-    Ymd,
-}
-
 impl Reading {
+    fn currency(&self) -> Currency {
+        self.currency.unwrap_or_default()
+    }
+
     fn layout(&self) -> Layout {
-        let dates = self.dates.map(|dates| match dates {
-            Dates::Dmy => DateOrder::Dmy,
-            Dates::Mdy => DateOrder::Mdy,
-            Dates::Ymd => DateOrder::Ymd,
-        });
-        Layout {
-            dates,
-            decimal: self.decimal,
-            money_out: self.money_out,
-            sheet: self.sheet.clone(),
-            ..Layout::default()
-        }
+        let Self { dates, decimal, money_out, .. } = *self;
+        Layout { dates, decimal, money_out, sheet: self.sheet.clone(), ..Layout::default() }
+    }
+
+    fn is_given(&self) -> bool {
+        let Self { currency, dates, decimal, money_out, sheet } = self;
+        currency.is_some() || dates.is_some() || decimal.is_some() || money_out.is_some() || sheet.is_some()
     }
 }
 

@@ -1,13 +1,13 @@
 //! `tieout suggestions`, `tieout accept` and `tieout trace`
 
-use books::ItemId;
 use serde_json::json;
 
-use super::{Folder, Month, Person};
+use super::{Folder, Month, Person, id, ids};
 use crate::{Terminal, show};
 
 /// List what models suggest: matches, coding rules and contradictions in the notes
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout suggestions books")]
 pub struct Suggestions {
     #[command(flatten)]
     folder: Folder,
@@ -30,16 +30,18 @@ impl Suggestions {
 
 /// Approve what a model suggested
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout accept books 7KQ2M9XD --as Ada\n  tieout accept books --picks --as Ada")]
 #[command(group(clap::ArgGroup::new("what").required(true).args(["items", "picks", "rule"])))]
 pub struct Accept {
     #[command(flatten)]
     folder: Folder,
     /// Items to approve as their investigations advise
-    items: Vec<ItemId>,
+    #[arg(value_name = "ITEM")]
+    items: Vec<String>,
     /// Every match that `tieout suggestions` lists
     #[arg(long)]
     picks: bool,
-    /// A proposed coding rule
+    /// A proposed coding rule, by the id that `tieout suggestions` shows
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
     #[command(flatten)]
@@ -55,7 +57,7 @@ impl Accept {
         if let Some(id) = &self.rule {
             return terminal.print(&company.accept_rule(&self.person.name, period, id)?, || "The rule is in force.");
         }
-        let items = if self.picks { company.picks(period)? } else { self.items };
+        let items = if self.picks { company.picks(period)? } else { ids(&self.items)? };
         let decided = company.accept(&self.person.name, self.month.period, &items)?;
         terminal.print(&json!({ "decided": decided }), || match decided.as_slice() {
             [] => "No match is suggested.".into(),
@@ -66,11 +68,12 @@ impl Accept {
 
 /// List the calls to models, with their latency, tokens and cost
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout trace books\n  tieout trace books 7KQ2M9XD --text")]
 pub struct Trace {
     #[command(flatten)]
     folder: Folder,
     /// Only the calls about this item
-    item: Option<ItemId>,
+    item: Option<String>,
     /// Also print the exact text sent and received
     #[arg(long)]
     text: bool,
@@ -81,7 +84,8 @@ pub struct Trace {
 impl Trace {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let company = self.folder.open()?;
-        let calls = company.transcripts(company.period(self.month.period)?, self.item)?;
+        let calls =
+            company.transcripts(company.period(self.month.period)?, self.item.as_deref().map(id).transpose()?)?;
         let line = |it: &app::Transcript| match self.text {
             true => format!("{}\nSent: {}\nReceived: {}\n\n", it.call, it.request, it.reply),
             false => format!("{}\n", it.call),

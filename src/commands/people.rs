@@ -1,33 +1,46 @@
-//! `tieout people`, `comment` and `assign`
+//! `tieout people`, `grant`, `revoke`, `comment` and `assign`
 
 use std::path::PathBuf;
 
 use books::Role;
 use serde_json::json;
 
-use super::decide::ids;
-use super::{Folder, Person};
+use super::{Folder, Person, id, ids};
 use crate::{Terminal, show};
 
-/// List the company's people, give them roles, or remove them
+/// List the company's people and their roles
 #[derive(clap::Args)]
-#[command(after_help = "Roles: viewer, preparer, controller, cfo, admin. The first person must be an admin.
-
-Examples:
-  tieout people books --set Ada=admin --set Bo=controller --as Ada
-  tieout people books --remove Bo --as Ada")]
+#[command(after_help = "Examples:\n  tieout people books")]
 pub struct People {
     #[command(flatten)]
     folder: Folder,
-    /// Give a person a role
-    #[arg(long, value_name = "NAME=ROLE", value_parser = person_and_role, requires = "name")]
-    set: Vec<(String, Role)>,
-    /// Take a person's role away. What they decided stands
-    #[arg(long, value_name = "NAME", requires = "name")]
-    remove: Vec<String>,
-    /// Who makes the change
-    #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
-    name: Option<String>,
+}
+
+impl People {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        list(&self.folder.open()?, terminal)
+    }
+}
+
+fn list(company: &app::Company, terminal: &Terminal) -> app::Result<()> {
+    let people = company.people();
+    terminal.print(&json!({ "people": people }), || match people.len() {
+        0 => "Nobody is defined, so any name may decide. `tieout grant --help` shows how to start.".to_owned(),
+        _ => show::table("ll", people.iter().map(|it| [it.name.to_string(), it.role.to_string()])),
+    })
+}
+
+/// Give people roles
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout grant books Ada=admin Bo=controller --as Ada")]
+pub struct Grant {
+    #[command(flatten)]
+    folder: Folder,
+    /// A role is viewer, preparer, controller, cfo or admin. The first person must be an admin
+    #[arg(value_name = "NAME=ROLE", value_parser = person_and_role, required = true)]
+    roles: Vec<(String, Role)>,
+    #[command(flatten)]
+    person: Person,
 }
 
 fn person_and_role(text: &str) -> Result<(String, Role), String> {
@@ -35,29 +48,47 @@ fn person_and_role(text: &str) -> Result<(String, Role), String> {
     Ok((person.into(), role.parse()?))
 }
 
-impl People {
+impl Grant {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let mut company = self.folder.open()?;
-        let given = self.set.iter().map(|(person, role)| (person.as_str(), Some(*role)));
-        let changes: Vec<_> = given.chain(self.remove.iter().map(|person| (person.as_str(), None))).collect();
-        if let Some(actor) = self.name.filter(|_| !changes.is_empty()) {
-            company.set_roles(&actor, &changes)?;
-        }
-        let people = company.people();
-        terminal.print(&json!({ "people": people }), || match people.len() {
-            0 => "Nobody is defined, so any name may decide. `tieout people --help` shows how to start.".to_owned(),
-            _ => show::table("ll", people.iter().map(|it| [it.name.to_string(), it.role.to_string()])),
-        })
+        let changes: Vec<_> = self.roles.iter().map(|(person, role)| (person.as_str(), Some(*role))).collect();
+        company.set_roles(&self.person.name, &changes)?;
+        list(&company, terminal)
+    }
+}
+
+/// Take people's roles away. What they decided stands
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout revoke books Bo --as Ada")]
+pub struct Revoke {
+    #[command(flatten)]
+    folder: Folder,
+    /// People, as `tieout people` lists them
+    #[arg(value_name = "NAME", required = true)]
+    people: Vec<String>,
+    #[command(flatten)]
+    person: Person,
+}
+
+impl Revoke {
+    pub fn run(self, terminal: &Terminal) -> app::Result<()> {
+        let mut company = self.folder.open()?;
+        let changes: Vec<_> = self.people.iter().map(|person| (person.as_str(), None)).collect();
+        company.set_roles(&self.person.name, &changes)?;
+        list(&company, terminal)
     }
 }
 
 /// Comment on an item or attach a file to it, and show its history
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout comment books 7KQ2M9XD 'The bank confirms it' --attach letter.pdf --as Ada")]
+#[command(after_help = "Examples:
+  tieout comment books 7KQ2M9XD 'The bank confirms it' --attach letter.pdf --as Ada")]
 pub struct Comment {
     #[command(flatten)]
     folder: Folder,
+    /// The item's id
     item: String,
+    /// The comment
     #[arg(required_unless_present = "attach")]
     text: Option<String>,
     /// A file to keep with the item. It goes into the close package
@@ -69,7 +100,7 @@ pub struct Comment {
 
 impl Comment {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let (mut company, item) = (self.folder.open()?, ids(&[self.item])?[0]);
+        let (mut company, item) = (self.folder.open()?, id(&self.item)?);
         if let Some(file) = self.attach.as_deref().map(app::File::at).transpose()? {
             company.attach(&self.person.name, item, &file.path, &file.bytes)?;
         }
@@ -91,6 +122,7 @@ impl Comment {
 pub struct Assign {
     #[command(flatten)]
     folder: Folder,
+    /// Items, by the ids that `tieout inbox` shows
     #[arg(value_name = "ITEM", required_unless_present = "step", conflicts_with = "step")]
     items: Vec<String>,
     /// A step, by the key that `tieout status` shows

@@ -1,22 +1,22 @@
 //! `tieout policy` and `backtest`
 
-use std::path::PathBuf;
 use std::str::FromStr;
 
-use app::{Company, Error, File, Result};
+use app::{Error, File, Result};
 use books::Period;
 use engine::Books;
 use engine::coding::{self, Rulings};
 use serde_json::json;
 
-use super::Month;
 use super::coding::Standalone;
+use super::{Folder, Month};
 use crate::{Terminal, show};
 
 #[derive(clap::Args)]
+#[command(mut_arg("path", |path| path.value_name("PATH").help("A company's folder, or a file of posted lines")))]
 struct Source {
-    /// A company's folder, or a file of posted lines
-    path: PathBuf,
+    #[command(flatten)]
+    folder: Folder,
     #[command(flatten)]
     month: Month,
     #[command(flatten)]
@@ -30,14 +30,15 @@ impl Source {
         job: impl FnOnce(&Books, &Rulings, Option<Period>) -> Result<()>,
     ) -> Result<()> {
         terminal.stage("Mining the policy");
-        if !self.path.is_dir() {
-            let books = app::history(&File::at(&self.path)?, &self.file.settings(), &self.file.reading.layout())?;
+        let path = &self.folder.path;
+        if path.is_file() || !path.is_dir() && self.folder.database.address().is_none() {
+            let books = app::history(&File::at(path)?, &self.file.settings(), &self.file.reading.layout())?;
             return job(&books, &Rulings::default(), self.month.period);
         }
         if self.file.is_given() {
             return Err(Error::Refused("a company's settings come from its tieout.toml; change them there".into()));
         }
-        let mut company = Company::open(&self.path)?;
+        let mut company = self.folder.open()?;
         let context = company.context(self.month.period.map_or_else(|| company.period(None), Ok)?)?;
         job(context.books, &context.decisions.coding, Some(context.period))
     }

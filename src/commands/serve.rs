@@ -8,6 +8,7 @@ use serde_json::json;
 use web::{Options, Provider, Server};
 
 use super::Database;
+use super::sign_off::Key;
 use crate::Terminal;
 
 /// The client's secret is no option, since other users of a machine can read those.
@@ -20,11 +21,11 @@ pub struct Serve {
     /// A company's folder, or a folder of companies, which is made if it is not there; --store needs none
     #[arg(value_name = "DIR")]
     path: Option<PathBuf>,
-    /// 0 takes any free port
-    #[arg(long, default_value_t = 8420)]
+    /// The port; 0 takes any free one
+    #[arg(long, value_name = "N", default_value_t = 8420)]
     port: u16,
     /// The address to listen on. Any but this machine's own needs --url
-    #[arg(long, default_value_t = Ipv4Addr::LOCALHOST.into())]
+    #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     host: IpAddr,
     /// The https:// address at which people reach the server, through your proxy
     #[arg(long)]
@@ -35,9 +36,8 @@ pub struct Serve {
     /// Print a one-time link even though there are named users, such as when the admin is locked out
     #[arg(long)]
     link: bool,
-    /// The key that signs sign-offs [default: ~/.config/tieout/signing.key]
-    #[arg(long, value_name = "FILE", env = "TIEOUT_SIGNING_KEY")]
-    signing_key: Option<PathBuf>,
+    #[command(flatten)]
+    key: Key,
     /// An OpenID Connect provider, for single sign-on
     #[arg(long, value_name = "URL", requires = "oidc_client_id")]
     oidc_issuer: Option<String>,
@@ -58,7 +58,7 @@ impl Serve {
             address: SocketAddr::new(self.host, self.port),
             url: self.url,
             single_sign_on,
-            signing_key: self.signing_key,
+            signing_key: self.key.signing_key,
         };
         let server = Server::bind(self.database.site(self.path.as_deref())?, options)?;
         let wants_link = self.link || !server.has_users()?;

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use books::Period;
+use app::SigningKey;
 use serde_json::json;
 
-use super::{Folder, Month, Person};
+use super::{Folder, Month, NamedMonth, Person};
 use crate::{Terminal, show};
 
 /// Show the month's checklist: owners, blockers, what was not checked, and rows changed since sign-off
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout status books")]
 pub struct Status {
     #[command(flatten)]
     folder: Folder,
@@ -42,26 +43,33 @@ impl Status {
 
 /// Sign a month off: lock it, and sign a checkpoint of its package and of the log
 #[derive(clap::Args)]
-#[command(
-    after_help = "The key is made on first use, in ~/.config/tieout/signing.key or the file that TIEOUT_SIGNING_KEY names."
-)]
+#[command(after_help = "Examples:\n  tieout sign-off books --period 2026-03 --as Ada")]
 pub struct SignOff {
     #[command(flatten)]
     folder: Folder,
-    /// The month, such as 2026-03
-    #[arg(long)]
-    period: Period,
+    #[command(flatten)]
+    month: NamedMonth,
     #[command(flatten)]
     person: Person,
     /// A remark, for the log and the package
-    #[arg(long, default_value = "", hide_default_value = true)]
+    #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     note: String,
+    #[command(flatten)]
+    key: Key,
+}
+
+#[derive(clap::Args)]
+pub struct Key {
+    /// The key that signs sign-offs, made on first use [default: ~/.config/tieout/signing.key]
+    #[arg(long, value_name = "FILE", env = "TIEOUT_SIGNING_KEY")]
+    pub signing_key: Option<PathBuf>,
 }
 
 impl SignOff {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let (mut company, period) = (self.folder.import(terminal)?, self.period);
-        let checkpoint = company.sign_off(&self.person.name, period, &self.note, &app::SigningKey::of_user()?)?;
+        let (mut company, period) = (self.folder.import(terminal)?, self.month.period);
+        let key = self.key.signing_key.as_deref().map_or_else(SigningKey::of_user, SigningKey::at)?;
+        let checkpoint = company.sign_off(&self.person.name, period, &self.note, &key)?;
         let not_checked: String =
             company.result(period)?.checklist().not_checked.iter().map(|it| format!("Not checked: {it}\n")).collect();
         terminal.print(&checkpoint, || {
@@ -73,22 +81,22 @@ impl SignOff {
 
 /// Withdraw the sign-off of a month and of every later one
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  tieout reopen books --period 2026-03 --note 'A late bill' --as Ada")]
 pub struct Reopen {
     #[command(flatten)]
     folder: Folder,
-    /// The month, such as 2026-03
-    #[arg(long)]
-    period: Period,
+    #[command(flatten)]
+    month: NamedMonth,
     #[command(flatten)]
     person: Person,
     /// Why, for the log
-    #[arg(long)]
-    reason: String,
+    #[arg(long, value_name = "TEXT")]
+    note: String,
 }
 
 impl Reopen {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let months = self.folder.open()?.reopen(&self.person.name, self.period, &self.reason)?;
+        let months = self.folder.open()?.reopen(&self.person.name, self.month.period, &self.note)?;
         terminal.print(&json!({ "reopened": months }), || {
             months.iter().map(|it| format!("Reopened {it}.\n")).collect::<String>()
         })
@@ -97,12 +105,13 @@ impl Reopen {
 
 /// Write the close package: PDF, workbook, JSON, source files and a manifest. Before sign-off it is a draft
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tieout package books --period 2026-03 --out march")]
+#[command(after_help = "Examples:\n  tieout package books --period 2026-03 --out march")]
 pub struct Package {
     #[command(flatten)]
     folder: Folder,
     #[command(flatten)]
     month: Month,
+    /// Where to write it
     #[arg(long, value_name = "FOLDER")]
     out: PathBuf,
 }

@@ -21,7 +21,8 @@ use crate::Terminal;
 use crate::commands::Database;
 
 const CONNECTING: &str = "TEMPORAL_ADDRESS names the server [default: localhost:7233]. TEMPORAL_NAMESPACE, \
-                          TEMPORAL_API_KEY and TEMPORAL_TLS_* are read as by Temporal's own command.";
+                          TEMPORAL_API_KEY and TEMPORAL_TLS_* are read as by Temporal's own command.\n\n\
+                          Examples:\n  tieout worker --store $URL --jobs 4";
 
 /// Close companies for `tieout close-all --workers`, until stopped
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub struct Worker {
     #[command(flatten)]
     queue: Queue,
     /// How many companies to work on at once [default: one for each core]
-    #[arg(long)]
+    #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 }
 

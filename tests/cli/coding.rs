@@ -51,11 +51,11 @@ fn an_answer_and_a_stated_rule_each_make_a_version_that_can_be_withdrawn() {
     assert!(folder.text(&format!("answer . {question} {account} --as Ada")).contains("Version 1"));
     assert!(!is_asked());
 
-    folder.text(&format!("state . {account} --words parking --as Ada"));
+    folder.text(&format!("add-rule . {account} --words parking --as Ada"));
     assert_eq!(fields(&folder.json("policy . --diff 0")["added"], "id"), ["V1", "V2"]);
-    folder.text("withdraw . 2 --as Ada");
+    folder.text("retire . --policy-version 2 --as Ada");
     assert_eq!(fields(&folder.json("policy . --diff 2")["removed"], "id"), ["V2"]);
-    assert!(folder.refusal("withdraw . 2 --as Ada").contains("no rule of version 2"));
+    assert!(folder.refusal("retire . --policy-version 2 --as Ada").contains("no rule of version 2"));
     assert!(folder.text("policy .").contains("3. Ada withdrew version 2"));
     folder.text("verify .");
 }

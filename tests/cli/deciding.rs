@@ -131,7 +131,7 @@ fn a_rule_covers_the_same_pattern_and_direction_up_to_its_cap() {
     assert_eq!(item_of(&result, "B3")["note"], "Applied rule 1 (approved by Ada).");
     assert_eq!(entry(item_of(&result, "B3")), "610 20.00, 110 -20.00");
     assert!(["B2", "B4", "B5", "B6"].iter().all(|line| item_of(&result, line)["status"] == "review"));
-    folder.text("rules . --retire 1 --as Ada");
+    folder.text("retire . --rule 1 --as Ada");
     assert_eq!(item_of(&folder.close("2026-02"), "B3")["status"], "review");
 }
 

@@ -10,12 +10,12 @@ const SIGN: &str = "sign-off . --period 2026-01 --as Bo";
 fn with_fee(amount: &str, people: &str) -> (Folder, String) {
     let folder = books(&format!("B1 | 01-05 | 500.00 | ACME\nB2 | 01-31 | -{amount} | MONTHLY SERVICE FEE"), SALE);
     let fee = id_of(&folder, "2026-01", "B2");
-    folder.text(&format!("people . --set Ada=admin {people} --as Ada"));
+    folder.text(&format!("grant . Ada=admin {people} --as Ada"));
     (folder, fee)
 }
 
 fn signed() -> (Folder, String) {
-    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    let (folder, fee) = with_fee("25.00", "Bo=controller");
     assert!(folder.refusal(SIGN).contains("1 item to review"));
     folder.text(&format!("approve . {fee} --as Bo"));
     folder.text(&format!("comment . {fee} Agreed --attach accounts.csv --as Ada"));
@@ -25,7 +25,7 @@ fn signed() -> (Folder, String) {
 
 #[test]
 fn nobody_approves_beyond_their_role_or_their_own_edit_or_a_stale_view() {
-    let (folder, fee) = with_fee("25.00", "--set Bo=controller --set Vi=viewer --set Pat=preparer");
+    let (folder, fee) = with_fee("25.00", "Bo=controller Vi=viewer Pat=preparer");
     let seen = item_of(&folder.close("2026-01"), "B2")["seen"].as_str().unwrap().to_owned();
     for person in ["Vi", "Pat", "Stranger"] {
         assert!(folder.refusal(&format!("approve . {fee} --as {person}")).contains("role"));
@@ -42,7 +42,7 @@ fn nobody_approves_beyond_their_role_or_their_own_edit_or_a_stale_view() {
 
 #[test]
 fn above_materiality_it_takes_the_cfo_or_a_recorded_override() {
-    let (folder, fee) = with_fee("60000.00", "--set Bo=controller --set Cy=cfo");
+    let (folder, fee) = with_fee("60000.00", "Bo=controller Cy=cfo");
     for (person, status) in [("Ada", "review"), ("Bo", "review"), ("Cy", "approved")] {
         folder.text(&format!("approve . {fee} --as {person}"));
         assert_eq!(item_of(&folder.close("2026-01"), "B2")["status"], status, "{person}");
@@ -65,7 +65,7 @@ fn a_signed_month_takes_its_own_entries_and_nothing_else() {
     assert_eq!((changes["count"].as_u64(), changes["rows"][0]["id"].as_str()), (Some(2), Some("L1")));
     folder.write("ledger/year.csv", ledger(SALE));
     assert_eq!(folder.close("2026-01")["state"], "signed");
-    folder.text("reopen . --period 2026-01 --reason mistake --as Bo");
+    folder.text("reopen . --period 2026-01 --note mistake --as Bo");
     folder.text(&format!("undo . {fee} --as Bo"));
 }
 
@@ -91,7 +91,7 @@ fn a_package_fails_if_any_file_is_changed_removed_or_added() {
 
 #[test]
 fn a_checkpoint_shows_a_log_that_was_cut_short_or_rewritten() {
-    let ((folder, fee), (other, _)) = (signed(), with_fee("26.00", "--set Bo=controller"));
+    let ((folder, fee), (other, _)) = (signed(), with_fee("26.00", "Bo=controller"));
     folder.text("package . --out out");
     folder.text(&format!("comment . {fee} Later --as Ada"));
     assert_eq!(folder.json("verify . --checkpoint out")["uncovered"], 1);

@@ -37,7 +37,7 @@ impl Trip {
         let pem = base64::prelude::BASE64_STANDARD.encode(key);
         trip.folder.write("key.pem", format!("-----BEGIN PRIVATE KEY-----\n{pem}\n-----END PRIVATE KEY-----\n"));
         let how = match system {
-            System::NetSuite => "--account 1_SB1 --certificate-id c --private-key key.pem",
+            System::NetSuite => "--account-id 1_SB1 --certificate-id c --private-key key.pem",
             _ => "--redirect-uri http://localhost/back",
         };
         let addresses = format!("--api-url {url} --token-url {url}/token --consent-url {url}/consent");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use books::{Entry, EntryLine, Money, Text};
+use books::{Currency, Entry, EntryLine, Money, Text};
 
 use super::offsets::Offsets;
 use super::subledger::{Subledger, Supplier};
@@ -49,6 +49,12 @@ impl<'s, 'a> Accruals<'s, 'a> {
             };
         }
         finding
+    }
+
+    /// For costs in `currency` that cannot be converted.
+    pub fn lacking_rate(&self, finding: Finding, currency: Currency) -> Finding {
+        let remedy = format!("Add a {currency} rate for {} to get a draft.", self.subledger.period.last_day());
+        Finding { standing: Standing::Incomplete, remedy, ..finding }
     }
 
     fn entry(&self, costs: &[Cost]) -> Option<Entry> {

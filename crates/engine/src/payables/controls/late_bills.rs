@@ -68,11 +68,7 @@ fn dated_later(subledger: &Subledger, accruals: &mut Accruals) -> Vec<Finding> {
         };
         Some(match costs {
             Some(costs) => accruals.draft(finding, supplier, &costs),
-            None => Finding {
-                standing: Standing::Incomplete,
-                remedy: format!("Add a {currency} rate for {end} to get a draft."),
-                ..finding
-            },
+            None => accruals.lacking_rate(finding, currency),
         })
     });
     findings.collect()

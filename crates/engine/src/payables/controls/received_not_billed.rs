@@ -79,10 +79,7 @@ fn accrue(subledger: &Subledger, account: Option<&Text>) -> Vec<Finding> {
         };
         match costs {
             Some(costs) => accruals.draft(finding, supplier, &costs),
-            None => {
-                let remedy = format!("Add a {} rate for {} to get a draft.", order.currency, period.last_day());
-                Finding { standing: Standing::Incomplete, remedy, ..finding }
-            }
+            None => accruals.lacking_rate(finding, order.currency),
         }
     });
     findings.collect()

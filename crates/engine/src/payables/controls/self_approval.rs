@@ -2,6 +2,7 @@
 
 use books::{BillLine, Part};
 
+use crate::coding::words::words;
 use crate::payables::Checked;
 use crate::payables::subledger::Subledger;
 use crate::{Control, Finding, Standing};
@@ -33,13 +34,12 @@ pub fn check(subledger: &Subledger) -> Checked {
 
 /// `Ann Lee`, `LEE, ANN` and `ann.lee@example.com` are one person. A dash or `n/a` is nobody.
 fn is_same_person(a: &str, b: &str) -> bool {
-    let words = |name: &str| {
+    let sorted = |name: &str| {
         let name = name.split('@').next().unwrap_or_default().to_lowercase().replace("n/a", "");
-        let mut words: Vec<String> =
-            name.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).map(Into::into).collect();
+        let mut words: Vec<_> = words(&name).collect();
         words.sort_unstable();
         words
     };
-    let first = words(a);
-    !first.is_empty() && first == words(b)
+    let first = sorted(a);
+    !first.is_empty() && first == sorted(b)
 }
