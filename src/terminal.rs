@@ -70,8 +70,10 @@ impl Terminal {
                 crate::show::count(count, "problem")
             )),
         }
+        error.hint().inspect(|hint| self.warn(format_args!("  hint: {hint}")));
         if self.json {
-            _ = self.print(&serde_json::json!({ "error": error.to_string(), "problems": problems }), || "");
+            let refusal = serde_json::json!({ "error": error.to_string(), "problems": problems, "hint": error.hint() });
+            _ = self.print(&refusal, || "");
         }
     }
 

@@ -205,6 +205,9 @@ fn listing(plan: &Plan) -> String {
         let action = match &it.action {
             Action::Send => "To send.".into(),
             Action::Posted { id } => format!("In {} as {id}.", plan.remote.system),
+            Action::Held { reason } if reason.ends_with("anyway") => {
+                format!("Held: {reason}, with --anyway {}.", it.marker.item)
+            }
             Action::Held { reason } => format!("Held: {reason}."),
             Action::ByHand { reason } => format!("Key it by hand, with {} in its reference: {reason}.", it.marker),
         };

@@ -24,6 +24,9 @@ pub struct Export {
     /// Where to write it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    /// Who exports, for the log
+    #[arg(long = "as", value_name = "NAME", env = "TIEOUT_AS")]
+    person: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -52,7 +55,7 @@ impl Export {
         };
         // The files take their places only once the log has them, so nobody imports entries that tieout knows nothing of.
         let staged = RefCell::new(Vec::new());
-        let export = company.export_for(system, |at, file| {
+        let export = company.export_for(self.person.as_deref(), system, |at, file| {
             let path = self.path(at);
             if path.canonicalize().is_ok_and(|target| own.contains(&target)) {
                 return Err(Error::Refused(format!(

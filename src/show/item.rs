@@ -78,6 +78,9 @@ pub fn item(close: &Close, item: &Item) -> String {
     );
     if item.status == Status::Review {
         parts.push(wrapped(&format!("To do: {}", finding.remedy), 0));
+        if finding.kind == engine::coding::QUESTION {
+            parts.push(format!("  tieout answer DIR {} [ACCOUNT] [--service FIRST LAST]\n", finding.id));
+        }
     }
     parts.retain(|part| !part.is_empty());
     parts.join("\n")

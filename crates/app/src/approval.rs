@@ -81,7 +81,7 @@ pub(crate) fn approval(close: &Close, item: &Item, person: &str, approve: &Appro
         (Some(whom), _) => format!("approved; it is above materiality and needs {whom}"),
         (None, Some(_)) => format!("{done} with no second person; the override is recorded"),
         (None, None) if item.finding.kind == engine::coding::QUESTION => {
-            "noted; its bills stay uncoded until `tieout answer` gives their account or dates".into()
+            "noted; its bills stay uncoded until someone answers with their account or dates".into()
         }
         (None, None) => done.into(),
     };

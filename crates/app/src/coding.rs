@@ -88,7 +88,7 @@ impl Company {
     pub fn withdraw(&mut self, person: &str, version: u32) -> Result<()> {
         self.act(person, |company| {
             if company.decisions().coding.in_force().iter().all(|held| held.version != version) {
-                refuse!("no rule of version {version} is in force. `tieout policy` lists the versions");
+                refuse!(hint "tieout policy", "no rule of version {version} is in force. The policy lists the versions");
             }
             Ok((vec![Event::PolicyWithdrawn { version }], ()))
         })

@@ -176,9 +176,9 @@ impl Company {
         let closed = self.periods();
         match (asked, closed.first()) {
             (Some(period), _) if closed.contains(&period) => Ok(period),
-            (Some(period), _) => refuse!("{period} has not been closed yet. Run `tieout close` for it first"),
+            (Some(period), _) => refuse!(hint "tieout close", "{period} has not been closed yet. Run its close first"),
             (None, Some(last)) => Ok(*last),
-            (None, None) => refuse!("no month has been closed yet. Run `tieout close` first"),
+            (None, None) => refuse!(hint "tieout close", "no month has been closed yet. Run the close first"),
         }
     }
 
@@ -269,14 +269,11 @@ impl Company {
         {
             return Err(broken.into());
         }
-        for store::Record { number, at, actor, body, hash } in records {
-            let Ok(event) = serde_json::from_str(&body) else {
-                refuse!("event {number} was written by a newer tieout; upgrade to read it")
-            };
-            let logged = Logged { number, at, actor: actor.into(), event };
+        for record in records {
+            let logged = logged(&record)?;
             self.decisions.apply(&logged);
             self.log.push(logged);
-            self.last_hash = hash;
+            self.last_hash = record.hash;
         }
         Ok(())
     }
@@ -311,11 +308,18 @@ impl Company {
     }
 
     /// Vendor lists are overwritten with each export, so a changed bank account shows only against the stored ones.
-    fn former_vendor_lists(&self, current: &[SourceFile]) -> Vec<SourceFile> {
+    pub(crate) fn former_vendor_lists(&self, current: &[SourceFile]) -> Vec<SourceFile> {
         let mut seen: BTreeSet<&str> = current.iter().map(|file| file.sha256.as_str()).collect();
         let lists = self.manifests().flatten().filter(|file| Parts::named(&file.path) == Some(Part::Vendors));
         lists.filter(|file| seen.insert(&file.sha256)).cloned().collect()
     }
+}
+
+pub(crate) fn logged(store::Record { number, at, actor, body, .. }: &store::Record) -> Result<Logged> {
+    let Ok(event) = serde_json::from_str(body) else {
+        refuse!("event {number} was written by a newer tieout; upgrade to read it")
+    };
+    Ok(Logged { number: *number, at: at.clone(), actor: actor.into(), event })
 }
 
 /// The automatic resolutions that the log does not have yet.

@@ -102,7 +102,7 @@ impl Company {
                     Ok((declined.collect(), "declined; it will not be offered again".into()))
                 }
                 (Status::Reconciling, _) => refuse!("{id} is a timing item, which needs no decision"),
-                _ => refuse!("{id} is already settled. Use `tieout undo` to open it again"),
+                _ => refuse!(hint "tieout undo", "{id} is already settled. Undo the decision to open it again"),
             }
         })
     }
@@ -143,7 +143,7 @@ impl Company {
     pub fn retire_rule(&mut self, person: &str, rule: u32) -> Result<()> {
         self.act(person, |company| match company.decisions().rules.contains_key(&rule) {
             true => Ok((vec![Event::RuleRetired { rule }], ())),
-            false => refuse!("no rule {rule} is in force. `tieout rules` lists them"),
+            false => refuse!(hint "tieout rules", "no rule {rule} is in force"),
         })
     }
 
@@ -155,7 +155,7 @@ impl Company {
                 return Ok(period);
             }
         }
-        refuse!("there is no item {item} in {last}. `tieout inbox` lists what is open")
+        refuse!(hint "tieout inbox", "there is no item {item} in {last}. The inbox lists what is open")
     }
 
     /// Rules on each item in the month that lists it. `rule` may count the rules that it makes.

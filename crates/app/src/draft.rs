@@ -76,7 +76,7 @@ fn check(books: &Books, item: &Item, entries: &[Entry]) -> Result<()> {
             .sum();
         if moved != gap.minor() {
             refuse!(
-                "the entry for {id} must move account {account} by {gap}. Name the other account with --account, or give every line"
+                hint "--account CODE writes both lines", "the entry for {id} must move account {account} by {gap}, against an account of your choice"
             );
         }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use books::erp::System;
 use books::event::{ENGINE, Event};
-use books::{Period, sha256};
+use books::{Period, Role, sha256};
 use engine::Due;
 use report::Import;
 
@@ -56,17 +56,19 @@ impl Company {
 
     /// Logs an export of what is due in the plain ledger layout.
     pub fn export(&mut self, prepare: impl Fn(&[u8]) -> Result<()>) -> Result<Export> {
-        self.export_for(None, |_, file| prepare(file))
+        self.export_for(None, None, |_, file| prepare(file))
     }
 
     /// Likewise, in the import layout of `system`. `prepare` gets each file first, with its place from 0, so that one
-    /// that cannot be written is not logged.
+    /// that cannot be written is not logged. The log names `person`, if one is known.
     pub fn export_for(
         &mut self,
+        person: Option<&str>,
         system: Option<System>,
         prepare: impl Fn(usize, &[u8]) -> Result<()>,
     ) -> Result<Export> {
         self.write(&[], |company| {
+            let actor = person.map_or(Ok(ENGINE.into()), |person| company.permit(person, Role::Preparer))?;
             let (sent, mut entries): (Vec<_>, Vec<_>) =
                 company.due()?.into_iter().partition(|due| company.was_sent(due.marker));
             let close = company.result(company.latest()?)?;
@@ -80,12 +82,13 @@ impl Company {
             let by_hand = left.map(|due| (reasons[&due.marker].clone(), due)).collect();
             let markers: Vec<_> = entries.iter().map(|due| due.marker).collect();
             let exported_before = markers.iter().filter(|it| close.context.decisions.exported.contains(it)).count();
-            let mut events = resolutions(&close);
-            events.extend((!markers.is_empty()).then(|| Event::Exported {
+            let exported = (!markers.is_empty()).then(|| Event::Exported {
                 format: system.map_or("ledger", System::key).into(),
                 entries: markers,
                 sha256: sha256(&files.concat()),
-            }));
+            });
+            let resolved = resolutions(&close).into_iter().map(|event| (ENGINE.into(), event));
+            let events = resolved.chain(exported.map(|event| (actor, event))).collect();
             let export = Export {
                 entries,
                 file: files.remove(0),
@@ -94,7 +97,7 @@ impl Company {
                 sent: sent.len(),
                 exported_before,
             };
-            Ok((events.into_iter().map(|event| (ENGINE.into(), event)).collect(), export))
+            Ok((events, export))
         })
     }
 

@@ -36,7 +36,7 @@ impl Company {
                 } else if books.row(*record).date > Some(period.last_day()) {
                     refuse!("{id} is dated after {period}. Close that month first");
                 } else if tied_to(&close, *record).is_some() {
-                    refuse!("{id} is already matched. Use `tieout unmatch` on it first");
+                    refuse!(hint "tieout unmatch", "{id} is already matched. Unmatch it first");
                 }
             }
             let gap = |(record, _, amount): &(Record, _, Money)| {
@@ -72,7 +72,7 @@ impl Company {
                 .iter()
                 .any(|line| matches!(line, Record::Ledger(at) if books.ledger[*at as usize].marker().is_some()))
             {
-                refuse!("{id} is matched with an entry of tieout's. Use `tieout undo` on its item");
+                refuse!(hint "tieout undo", "{id} is matched with an entry of tieout's. Undo the decision on its item");
             }
             Ok((vec![Event::Unmatched { lines: line_refs(books, &lines), item: None }], books.names(&lines)))
         })

@@ -66,7 +66,7 @@ impl Company {
 pub(crate) fn unlocked(decisions: &Decisions, month: Period) -> Result<()> {
     match decisions.sign_offs.months.range(month..).next() {
         Some((signed, _)) => {
-            refuse!("{month} is locked, since {signed} is signed off. Use `tieout reopen` with a reason")
+            refuse!(hint "tieout reopen", "{month} is locked, since {signed} is signed off. Reopen it first, with a reason")
         }
         None => Ok(()),
     }

@@ -39,9 +39,10 @@ pub fn reconcile(
     if let Some(account) =
         account.filter(|account| !lines.is_empty() && lines.iter().all(|line| line.account != *account))
     {
-        let remedy = "give --account the cash account as the ledger writes it, or leave it out";
+        let remedy = "give the cash account as the ledger writes it, or leave it out";
         return Err(Problem::new(&ledger.path, "no line of the ledger is in this account", remedy)
             .found(account)
+            .hint("--account CODE")
             .into());
     }
     let (books, _) = load::assemble(settings, sources, notices)?;

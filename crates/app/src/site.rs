@@ -134,7 +134,7 @@ impl Home {
     pub(crate) fn existing(&self) -> Result<(Store, String)> {
         let Some(stored) = self.stored()? else {
             let name = self.folder.as_ref().map_or(self.id.clone(), |folder| folder.display().to_string());
-            refuse!("{name} has not been closed yet. Run `tieout close {name} --period YYYY-MM` first")
+            refuse!(hint format!("tieout close {name} --period YYYY-MM"), "{name} has not been closed yet. Run the close first")
         };
         Ok(stored)
     }
@@ -177,7 +177,7 @@ impl Home {
         match (&self.database, &self.folder) {
             (Some(database), _) => Ok(database.clone()),
             (None, Some(folder)) => Ok(Store::open(&store_path(folder))?),
-            (None, None) => refuse!("name a folder, or a database with --store"),
+            (None, None) => refuse!(hint "--store URL", "name a folder or a database"),
         }
     }
 
@@ -207,10 +207,10 @@ fn check_nothing_is_left_in(folder: &Path) -> Result<()> {
     let Some((store, key)) = Site::default().at(folder)?.stored()? else { return Ok(()) };
     let folder = folder.display();
     if let Err(store::Error::Moved(address)) = store.head(&key) {
-        refuse!("{folder} has moved to {address} as {key:?}. Use that --store, and that `id` in {SETTINGS}");
+        refuse!(hint "--store URL", "{folder} has moved to {address} as {key:?}. Use that database, and that `id` in {SETTINGS}");
     }
     if store.events(&key, 0)?.iter().any(|event| event.actor != ENGINE) {
-        refuse!("{folder} has decisions in its own store. Bring them along with `tieout move {folder} --to URL`");
+        refuse!(hint format!("tieout move {folder} --to URL"), "{folder} has decisions in its own store. They must be moved to the database first");
     }
     Ok(())
 }

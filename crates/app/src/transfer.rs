@@ -57,7 +57,7 @@ impl Site {
             0 if held.is_empty() => refuse!("the backup holds no company"),
             1 => {}
             2.. if self.database.is_some() => {}
-            _ => refuse!("name one company with --company. The backup holds: {}", held.join(", ")),
+            _ => refuse!(hint "--company ID", "name one company. The backup holds: {}", held.join(", ")),
         }
         wanted.into_iter().map(|key| self.receive(key, |key, target| backup.copy(key, target))).collect()
     }

@@ -12,6 +12,9 @@ pub struct Problem {
     pub message: String,
     pub found: Option<String>,
     pub remedy: String,
+    /// The option that settles it on the command line.
+    #[serde(skip)]
+    pub hint: Option<&'static str>,
 }
 
 impl Problem {
@@ -21,6 +24,10 @@ impl Problem {
 
     pub fn at(self, line: u32) -> Self {
         Self { line: Some(line), ..self }
+    }
+
+    pub fn hint(self, option: &'static str) -> Self {
+        Self { hint: Some(option), ..self }
     }
 
     /// Quotes the start of the offending text.

@@ -39,7 +39,7 @@ pub enum Error {
     File(String),
     #[error("someone else changed the company in the meantime")]
     Overtaken,
-    #[error("the company has moved to {0}. Work on it there, or bring it back with `tieout move`")]
+    #[error("the company has moved to {0}. Work on it there")]
     Moved(String),
     #[error("the audit trail is broken: {0}. Nothing was copied")]
     Broken(#[from] Break),

@@ -1,7 +1,7 @@
 // Signing in, and taking up an invitation.
 
 import { get, post } from "./api.js";
-import { field, fill, form, h, input, prose } from "./dom.js";
+import { field, fill, form, h, input } from "./dom.js";
 
 const query = new URLSearchParams(location.search);
 const invitation = location.hash.slice(1);
@@ -11,7 +11,7 @@ const enter = () => location.assign(wanted.origin === location.origin ? wanted.h
 const password = (autocomplete, more) => input("password", { type: "password", required: true, autocomplete, ...more });
 
 const FAILURES = {
-  link: "That link has been used already. Start `tieout serve` again for a new one.",
+  link: "That link has been used already. Ask whoever started tieout for a new one.",
   sso: "Single sign-on did not complete. Try again.",
   stranger: "No user is linked to that single sign-on account. Ask an admin for an invitation.",
 };
@@ -23,7 +23,7 @@ const singleSignOn = (label) =>
 const signIn = () => [
   h("h1", "Sign in"),
   Object.hasOwn(FAILURES, query.get("failed")) &&
-    h("p.banner.bad", { role: "alert" }, prose(FAILURES[query.get("failed")])),
+    h("p.banner.bad", { role: "alert" }, FAILURES[query.get("failed")]),
   ways.has_users
     ? form(
         (values) => post("login", values).then(enter),
@@ -31,7 +31,7 @@ const signIn = () => [
         field("Password", password("current-password")),
         h("button.primary", "Sign in"),
       )
-    : h("p.quiet", prose("Open the link that `tieout serve` printed when it started. It works once.")),
+    : h("p.quiet", "Open the link that tieout printed when it started. It works once."),
   ways.has_users && singleSignOn("Use single sign-on"),
 ];
 

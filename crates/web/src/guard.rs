@@ -52,7 +52,9 @@ pub fn check_host(request: &Parts, url: &str) -> Result<()> {
     let is_public = url.split_once("://").is_some_and(|(_, own)| own == host);
     match is_public || !host.contains(['@', '/']) && is_local(&format!("http://{host}")) {
         true => Ok(()),
-        false => Err(Refusal::forbidden("this server does not answer to that host name; see --url")),
+        false => Err(Refusal::forbidden(
+            "this server does not answer to that host name. Use the address that you were given",
+        )),
     }
 }
 

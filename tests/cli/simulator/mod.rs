@@ -82,7 +82,7 @@ impl Simulator {
         let outcome = action(self);
         match &outcome {
             Some(Ok(())) => assert!(self.log().starts_with(&log), "the log was rewritten"),
-            Some(Err(refusal @ (app::Error::Refused(_) | app::Error::Forbidden(_)))) => {
+            Some(Err(refusal @ (app::Error::Refused(_) | app::Error::Hinted { .. } | app::Error::Forbidden(_)))) => {
                 assert!(self.log() == log, "half done: {refusal}")
             }
             Some(Err(error)) => panic!("{error}"),

@@ -58,7 +58,7 @@ impl Company {
     pub fn finish_connecting(&mut self, person: &str, redirected: &str) -> Result<Remote> {
         self.permit(person, books::Role::Controller)?;
         let Some(consent) = Sealed::creating(self)?.get::<Consent>(CONSENT)? else {
-            refuse!("no connection has been begun. Run `tieout connect` with the system and the client id")
+            refuse!(hint "tieout connect", "no connection has been begun. Connect with the system and the client id")
         };
         let remote = self.adopt(person, consent.finish(redirected, self.erp_timeout()?)?)?;
         self.secrets().delete(CONSENT)?;
@@ -83,7 +83,9 @@ impl Company {
 
     fn with_erp<T>(&mut self, work: impl FnOnce(&mut Self, &Remote, &dyn Erp) -> Result<T>) -> Result<T> {
         self.refresh()?;
-        let Some(remote) = self.remote().cloned() else { refuse!("no ERP is connected. Run `tieout connect` first") };
+        let Some(remote) = self.remote().cloned() else {
+            refuse!(hint "tieout connect", "no ERP is connected. Connect one first")
+        };
         let vault = Sealed::existing(self)?;
         let erp = connect::erp::open(&vault, self.erp_timeout()?)?;
         let (ours, theirs) = (self.settings()?.currency, erp.chart().currency);

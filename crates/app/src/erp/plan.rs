@@ -170,16 +170,17 @@ impl Company {
             return Ok(action);
         }
         let holds = |event: &Event| matches!(event, Event::Exported { entries, .. } if entries.contains(&marker));
-        let advice = format!("send it with --anyway {}", marker.item);
         let reason = match (history.last(), keyed.look_alike(planned, erp)) {
             (Some(Step::Posted { id, .. }), _) => {
                 format!("it was posted as {id}, which is gone or voided. To post it anew, undo and approve the item")
             }
-            (_, Some(id)) if !anyway => format!("entry {id} looks like it, keyed by hand. If it is another, {advice}"),
+            (_, Some(id)) if !anyway => {
+                format!("entry {id} looks like it, keyed by hand. If it is another, send this one anyway")
+            }
             _ if planned.document.is_none() => return Ok(planned.action.clone()),
             _ if erp.is_locked(planned.entry.period) => format!("{} is locked in the ERP", planned.entry.period),
             _ if !anyway && self.log().iter().any(|it| holds(&it.event)) => {
-                format!("it was exported in a file. If nobody will import that, {advice}")
+                "it was exported in a file. If nobody will import that, send it anyway".into()
             }
             _ => return Ok(Action::Send),
         };

@@ -28,7 +28,7 @@ impl Company {
             let mut checked = company.log().len();
             let mut plan = company.plan(remote, erp, anyway)?;
             if plan.digest != digest {
-                refuse!("what would be sent has changed since it was shown. Look again with `tieout post`");
+                refuse!(hint "tieout post", "what would be sent has changed since it was shown. Look at it again");
             }
             company.write(&[], |company| {
                 let events = resolutions(&company.result(company.latest()?)?);
@@ -99,7 +99,7 @@ impl Company {
                 last = Some((sent, seen + 1));
             }
         }
-        refuse!("the ERP has not confirmed {}. Run `tieout post` again later: it looks before it sends", planned.marker)
+        refuse!("the ERP has not confirmed {}. Post again later: tieout looks before it sends", planned.marker)
     }
 
     /// Logs the intent and gives the retry key, unless the entry's history has grown beyond `seen` steps. `checked` is
@@ -118,7 +118,7 @@ impl Company {
                 match event {
                     Event::Erp(step) if step.marker().is_some() => {}
                     Event::Closed(_) | Event::Resolved { .. } => {}
-                    _ => refuse!("the company's books or decisions changed while posting. Run `tieout post` again"),
+                    _ => refuse!("the company's books or decisions changed while posting. Look at what would be sent, and post again"),
                 }
             }
             *checked = company.log().len();

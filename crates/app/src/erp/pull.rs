@@ -83,8 +83,9 @@ impl Company {
         let gaps = ledger.as_ref().map_or(Vec::new(), |ledger| gaps(erp.chart(), ledger, &balances));
         if let Some(Gap { period, account, amount }) = gaps.first().filter(|_| !asked.accept_gaps) {
             refuse!(
-                "the ledger that {} sent differs from its trial balance in {} places, first in account {account} for \
-                 {period} by {amount}. Nothing was changed. Pull again, or keep it with --accept-gaps",
+                hint "--accept-gaps",
+            "the ledger that {} sent differs from its trial balance in {} places, first in account {account} for \
+                 {period} by {amount}. Nothing was changed. Pull again, or choose to keep a ledger that does not tie",
                 remote.system,
                 gaps.len()
             );
@@ -149,7 +150,8 @@ fn refuse_overlap(files: Vec<File>, from: Period, through: Period) -> Result<()>
     if let Some(line) = both.max_by_key(|line| line.date) {
         let month = Period::of(line.date);
         refuse!(
-            "{} holds lines of {month} too. Take it out of the folder, or pull with --from {}",
+            hint format!("--from {}", month.plus(1)),
+        "{} holds lines of {month} too. Remove that file, or pull from {}",
             path(line),
             month.plus(1)
         );

@@ -98,7 +98,7 @@ impl Sealed {
 
     fn connection(&self) -> Result<(Vec<u8>, Connection)> {
         let Some(sealed) = self.secrets.get(CONNECTION)? else {
-            refuse!("the ERP's credentials are not in this store. Run `tieout connect` again")
+            refuse!(hint "tieout connect", "the ERP's credentials are not in this store. Connect again")
         };
         self.unseal(CONNECTION, &sealed).map(|connection| (sealed, connection))
     }

@@ -67,7 +67,7 @@ impl Company {
     pub fn accept_rule(&mut self, person: &str, period: Period, id: &str) -> Result<Ruling> {
         match self.proposed_rules(period).into_iter().find(|it| it.id.eq_ignore_ascii_case(id)) {
             Some(rule) => self.state(person, &rule.ruling),
-            None => refuse!("no rule {id} is proposed in {period}. `tieout suggestions` lists them"),
+            None => refuse!(hint "tieout suggestions", "no rule {id} is proposed in {period}"),
         }
     }
 }

@@ -251,8 +251,7 @@ impl Connection {
         let reply = reply.map_err(|error| Error(format!("{system} gave no token: {error}")))?;
         let body = json::parse(&reply.body).unwrap_or_default();
         if body["access_token"].str().is_empty() {
-            let advice =
-                if matches!(reply.status, 400..=403) { "Run `tieout connect` again" } else { "Try again later" };
+            let advice = if matches!(reply.status, 400..=403) { "Connect again" } else { "Try again later" };
             fail!("{system} gave no token ({} {:.40}). {advice}", reply.status, body["error"].str());
         }
         let life: i32 = body["expires_in"].str().parse().unwrap_or(1800);

@@ -137,7 +137,7 @@ pub fn identify(connection: Connection, timeout: Duration) -> Result<(Connection
         |(id, name): &&(Text, Text)| wanted.is_empty() || *id == wanted || name.eq_ignore_ascii_case(&wanted);
     let [(id, name)] = offered.iter().filter(is_wanted).collect::<Vec<_>>()[..] else {
         let listed = offered.iter().map(|(id, name)| format!("{name} ({id})")).collect::<Vec<_>>().join(", ");
-        fail!("connect again and choose one with --organisation. {system} offers: {listed}")
+        fail!("connect again, and name one organisation. {system} offers: {listed}")
     };
     let mut connection = vault.load()?;
     connection.company.clone_from(id);

@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
         }
         match rejected.is_empty() {
             true => fail!("{system} is at its rate limit. Try again later"),
-            false => fail!("{system} does not accept the connection's tokens. Run `tieout connect` again"),
+            false => fail!("{system} does not accept the connection's tokens. Connect again"),
         }
     }
 

@@ -73,11 +73,11 @@ fn question(batch: &Batch, decided: &mut [Decided], places: &[usize]) -> Finding
     (finding.explanation, finding.remedy) = match coding.reason {
         Some(Reason::PeriodAmbiguous) => (
             format!("Which days does {}'s bill {} cover? {}", first.vendor, first.id, coding.why),
-            format!("Ask {person}, then: tieout answer DIR {id} --service FIRST LAST"),
+            format!("Ask {person}, then answer with the first and last day of service."),
         ),
         _ => (
             format!("Which account is {} for? {}{guess}", subject(first, places.len()), coding.why),
-            format!("Ask {person}, then: tieout answer DIR {id} ACCOUNT"),
+            format!("Ask {person}, then answer with the account."),
         ),
     };
     let question: Option<ItemId> = Some(id);

@@ -42,14 +42,17 @@ pub(super) fn place(books: &Books, sources: &[Source], problems: &mut Vec<Proble
                 placement.account = account.clone();
                 placed.push(placement);
             }
-            _ => problems.push(Problem::new(
-                path,
-                "no single ledger account holds this statement's amounts",
-                format!(
-                    "Name its cash account: with `--account CODE` for `tieout reconcile`, or in tieout.toml with a \
+            _ => problems.push(
+                Problem::new(
+                    path,
+                    "no single ledger account holds this statement's amounts",
+                    format!(
+                        "Name its cash account in tieout.toml, with a \
                      [[bank]] table holding `account = \"CODE\"` and `files = {path:?}`."
-                ),
-            )),
+                    ),
+                )
+                .hint("tieout reconcile takes --account CODE"),
+            ),
         }
     }
     placed

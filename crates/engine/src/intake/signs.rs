@@ -62,11 +62,12 @@ fn undecided(path: &str) -> Problem {
         path,
         "neither this file nor the ledger shows whether its positive amounts are deposits or, as on a card, spending",
         format!(
-            "Say how money out is written: with `--money-out positive` or `negative` for `tieout reconcile`, or in \
-             tieout.toml with a [[layout]] table holding `files = {path:?}` and `money_out = \"positive\"` or \
+            "Say how money out is written in \
+             tieout.toml, with a [[layout]] table holding `files = {path:?}` and `money_out = \"positive\"` or \
              `\"negative\"`."
         ),
     )
+    .hint("tieout reconcile takes --money-out positive or negative")
 }
 
 fn turn(Statement { opening, closing, lines, .. }: &mut Statement) {

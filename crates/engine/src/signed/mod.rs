@@ -64,7 +64,7 @@ impl SignOffs {
         let Some((month, changes)) = self.suspended() else { return Vec::new() };
         let summary = format!(
             "The sign-off of {month} is suspended: the files now differ from what was signed in {}. \
-             `tieout status` lists them. Put them right at source, or reopen the month.",
+             Put them right at source, or reopen the month.",
             count(changes.count, "row")
         );
         let rows = changes.rows.iter().take(ROWS_QUOTED).map(|row| format!("Since sign-off, {row}."));

@@ -70,10 +70,11 @@ pub fn date_order(above: &[Row], body: &[Row], columns: &Columns, job: &mut Job)
     }
     let differs = |written: &Written| written.under(DateOrder::Dmy) != written.under(DateOrder::Mdy);
     let Some((line, _)) = used.iter().find(|(_, written)| differs(written)) else { return Ok(Some(DateOrder::Dmy)) };
-    let remedy = "pass `--dates dmy` or `--dates mdy`, or set `dates` in a [[layout]] for this file in tieout.toml";
+    let remedy = "set `dates` to dmy or mdy in a [[layout]] for this file in tieout.toml";
     let row = body.iter().find(|row| row.line == *line).map(Row::quoted).unwrap_or_default();
     Err(job
         .problem("the dates are ambiguous: either the day or the month could come first", remedy)
+        .hint("outside a company folder, pass --dates dmy or --dates mdy")
         .at(*line)
         .found(&row))
 }
@@ -193,8 +194,9 @@ fn unaided_mark(
         _ => {
             let message =
                 format!("the {} is ambiguous: its mark could stand before decimals or thousands", field.name());
-            let remedy = "pass `--decimal point` or `--decimal comma`, or set `decimal` in a [[layout]] for this file in tieout.toml";
-            Err(job.problem(message, remedy).at(row.line).found(cell))
+            let remedy = "set `decimal` to point or comma in a [[layout]] for this file in tieout.toml";
+            let hint = "outside a company folder, pass --decimal point or --decimal comma";
+            Err(job.problem(message, remedy).hint(hint).at(row.line).found(cell))
         }
     }
 }

@@ -150,8 +150,9 @@ pub fn read_workbook(bytes: &[u8], job: &mut Job) -> Result<(), Problem> {
     }
     let names = sheets.iter().map(|sheet| format!("\"{}\"", sheet.name)).collect::<Vec<_>>().join(", ");
     if sheets.len() > 1 {
-        let remedy = "pass `--sheet NAME`, or set `sheet` in a [[layout]] for this file in tieout.toml";
-        return Err(job.problem(format!("several sheets could be meant: {names}"), remedy));
+        let remedy = "set `sheet` in a [[layout]] for this file in tieout.toml";
+        let problem = job.problem(format!("several sheets could be meant: {names}"), remedy);
+        return Err(problem.hint("outside a company folder, pass --sheet NAME"));
     }
     job.note(format!("sheet {names}"));
     if sheets[0].rows.iter().all(|row| row.filled().count() == 1) {

@@ -63,7 +63,7 @@ fn a_workbook_reads_like_its_csv() {
 #[test]
 fn ambiguous_dates_are_settled_by_evidence_or_refused() {
     let file = "Date,Text,Amount\n03/02/2026,A,1\n03/05/2026,B,2\n";
-    assert_says(&refusal(file), &["file:2", "ambiguous", "--dates", "[[layout]]"]);
+    assert_says(&refusal(file), &["file:2", "ambiguous", "dmy", "[[layout]]"]);
     let first = |name: &str, text: &str| lines(&attempt(name, None, text).unwrap())[0].date.to_string();
     assert_eq!(first("bank/main-2026-03.csv", file), "2026-03-02");
     assert_eq!(first("file", &format!("Until 31/05/2026\n{file}")), "2026-02-03");

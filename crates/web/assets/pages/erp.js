@@ -129,7 +129,7 @@ function poster() {
   const state = (it) => [
     pill(...ACTIONS[it.action]),
     h("small", it.id ?? capital(it.reason ?? "")),
-    it.action === "held" && button("I have looked: do not hold it", () => release(it), { kind: "bare" }),
+    it.action === "held" && button("I have looked: send it anyway", () => release(it), { kind: "bare" }),
   ];
   const show = ({ remote, entries, digest }) => {
     const columns = [

@@ -72,7 +72,7 @@ struct Format {
 
 fn export(call: &Call, Format { system }: Format) -> Result {
     let desk = call.desk_for(Role::Preparer)?;
-    let export = desk.with_books(|company| Ok(company.export_for(system, |_, _| Ok(()))?))?;
+    let export = desk.with_books(|company| Ok(company.export_for(Some(call.person()), system, |_, _| Ok(()))?))?;
     let files = [&export.file].into_iter().chain(&export.more_files).map(|file| String::from_utf8_lossy(file));
     let by_hand = export.by_hand.iter().map(|(reason, due)| json!({ "marker": due.marker, "reason": reason }));
     answer! {

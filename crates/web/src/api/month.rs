@@ -49,7 +49,7 @@ fn overview(call: &Call, _: Nothing) -> Result {
         answer! {
             "currency": close.context.books.currency(),
             "checklist": close.checklist(),
-            "narrative": close.narrative(),
+            "narrative": close.told(),
             "matches": close.matches().len(),
             "items": BTreeMap::from(statuses.map(|status| (status, close.with_status(status).count()))),
             "statements": close.statements.iter().map(|it| statement(&close, it)).collect::<Vec<_>>(),

@@ -46,6 +46,7 @@ fn the_waterfall_adds_up_and_ends_at_zero() {
     assert_eq!(amounts(), ["211.10", "0.00", "-310.00", "98.90", "0.00"]);
     assert_eq!(text(&ada.call("POST /api/exports", "")["files"][0]).lines().count(), 7);
     assert_eq!(ada.get("/api/entries")["states"], json!({ "exported": 3 }));
+    assert_eq!(ada.get("/api/log?event=exported")["rows"][0]["actor"], "Ada");
 }
 
 #[test]
@@ -67,6 +68,55 @@ fn many_people_at_once_approve_an_item_once() {
     });
     assert_eq!(ada.get("/api/log?event=approved")["total"], 1);
     ada.call("POST /api/verify", "");
+}
+
+#[test]
+fn a_rule_is_previewed_on_other_items_and_nothing_is_stored() {
+    let (_site, ada) = Site::closed();
+    let april = "id,date,description,amount,balance\nB6,2026-04-15,MONTHLY SERVICE FEE,-20.00,5181.10\n\
+        B7,2026-04-30,MONTHLY SERVICE FEE,-40.00,5141.10\n";
+    let fee = ada.item("bank_fee");
+    ada.call("PUT /api/files?name=april.csv", april);
+    ada.run("2026-04");
+    let events = ada.get("/api/log")["total"].clone();
+    let preview = |more: &str| {
+        let preview = ada.get(&format!("/api/rules/preview?period={MONTH}&item={}{more}", text(&fee["id"])));
+        assert_eq!(preview["rule"]["account"], "6900");
+        list(&preview["items"])
+            .iter()
+            .map(|it| format!("{} {}", text(&it["amount"]), it["would_resolve"]))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(preview(""), ["40.00 false", "20.00 true"]);
+    assert_eq!(preview("&up_to=40"), ["40.00 true", "20.00 true"]);
+    let unknown = ada.item("unidentified_payment");
+    assert_eq!(ada.status(&format!("GET /api/rules/preview?item={}", text(&unknown["id"])), ""), 422);
+    assert_eq!(ada.get("/api/log")["total"], events);
+
+    ada.call(
+        &format!("POST /api/approve?period={MONTH}"),
+        json!({ "items": approval(&fee)["items"], "remember_up_to": "25" }),
+    );
+    let amounts = |status| ada.get(&format!("/api/items?kind=bank_fee&status={status}"))["rows"][0]["amount"].clone();
+    assert_eq!([amounts("review"), amounts("resolved")], ["40.00", "20.00"]);
+}
+
+#[test]
+fn items_are_assigned_only_to_people_who_can_work_on_them() {
+    let (_site, ada) = Site::closed();
+    let (pia, vera, fee) = (ada.colleague("Pia", "preparer"), ada.colleague("Vera", "viewer"), ada.item("bank_fee"));
+    let to = |name: Option<&str>| json!({ "items": [fee["id"]], "to": name });
+    let pias =
+        || list(&ada.get("/api/items?assigned_to=Pia")["rows"]).iter().map(|it| it["id"].clone()).collect::<Vec<_>>();
+    assert_eq!(vera.status("PUT /api/assignee", to(Some("Pia"))), 403);
+    assert!(["Vera", "Stranger"].iter().all(|name| ada.status("PUT /api/assignee", to(Some(name))) != 200));
+    ada.call("PUT /api/assignee", to(Some("pia")));
+    assert_eq!((pias(), &ada.item("bank_fee")["assigned_to"]), (vec![fee["id"].clone()], &json!("Pia")));
+    pia.call("PUT /api/assignee", to(None));
+    assert!(pias().is_empty());
+    pia.call("PUT /api/assignee", to(Some("Pia")));
+    ada.call("PUT /api/roles", json!({ "people": [{ "name": "Pia", "role": null }] }));
+    assert!(pias().is_empty());
 }
 
 #[test]
