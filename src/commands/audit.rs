@@ -72,12 +72,30 @@ impl Verify {
             let state = signed.map_or("It is a draft, which nobody has signed.".into(), |it| {
                 format!("Signed off by {} at {} with the key\n  {}", it.signed_by, it.signed_at, it.key)
             });
-            let (files, accounts) = (show::count(verified.files, "file"), show::count(verified.accounts, "account"));
-            let statements = show::count(verified.statements, "statement");
-            format!(
-                "Intact: {files} for {}. The source files give the sums of {accounts} and {statements}.\n{state}",
-                verified.period
-            )
+            format!("{}\n{state}", proved(&verified))
         })
     }
+}
+
+fn proved(it: &app::VerifiedPackage) -> String {
+    let (accounts, statements) = (show::count(it.accounts, "account"), show::count(it.statements, "statement"));
+    let lines = it.accounted.cash_lines.map_or("the package does not say where the other lines went".into(), |lines| {
+        format!("{} accounted for once each", show::count(lines, "bank and cash line"))
+    });
+    let again = match it.differences.len() {
+        0 => "Running the close again gives the same result.".into(),
+        count => format!(
+            "Running the close again differs in {}, such as {}.\nThis is another version than the one that made the \
+             package, {}. Verify with that one to compare.",
+            show::count(count, "place"),
+            it.differences[0],
+            it.version
+        ),
+    };
+    format!(
+        "Intact: {} for {}. The source files give the sums of {accounts} and {statements}.\nProved from them: {}; {lines}.\n{again}",
+        show::count(it.files, "file"),
+        it.period,
+        show::count(it.accounted.matches, "match"),
+    )
 }

@@ -2,6 +2,9 @@
 
 mod audit;
 mod cards;
+#[allow(dead_code)]
+#[path = "../../crates/web/tests/web/client.rs"]
+mod client;
 mod coding;
 mod deciding;
 mod erp;
@@ -13,6 +16,7 @@ mod formats;
 mod matching;
 mod models;
 mod order;
+mod package;
 mod round_trip;
 mod serve;
 mod servers;
@@ -20,5 +24,6 @@ mod sign_off;
 mod simulator;
 mod small_books;
 mod sweep;
+mod wording;
 #[cfg(feature = "temporal")]
 mod workers;

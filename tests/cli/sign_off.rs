@@ -1,7 +1,7 @@
 //! People, sign-off, the package and their checks.
 
-use crate::folder::Folder;
-use crate::small_books::{books, entry, id_of, item_of, ledger};
+use crate::folder::{Folder, items};
+use crate::small_books::{SETTINGS, books, entry, id_of, item_of, ledger};
 
 const SALE: &str = "L1 | 01-05 | 500.00 | Acme | | Sale";
 const SIGN: &str = "sign-off . --period 2026-01 --as Bo";
@@ -70,6 +70,62 @@ fn a_signed_month_takes_its_own_entries_and_nothing_else() {
 }
 
 #[test]
+fn months_are_signed_one_after_another_and_reopened_together() {
+    let months = ["2026-01", "2026-02", "2026-03"];
+    let sales = "L1 | 01-05 | 500.00 | Acme\nL2 | 02-05 | 600.00 | Acme\nL3 | 03-05 | 700.00 | Acme";
+    let folder = books("B1 | 01-05 | 500.00 | ACME\nB2 | 02-05 | 600.00 | ACME\nB3 | 03-05 | 700.00 | ACME", sales);
+    let states = || months.map(|month| folder.close(month)["state"].as_str().unwrap().to_owned());
+    assert_eq!(states(), ["open"; 3]);
+    for month in months {
+        folder.text(&format!("sign-off . --period {month} --as Bo"));
+        folder.text(&format!("package . --period {month} --out .{month}"));
+    }
+    for month in months {
+        assert_eq!(folder.json(&format!("verify .{month}"))["period"], month);
+        folder.text(&format!("verify . --checkpoint .{month}"));
+    }
+    folder.write("ledger/year.csv", ledger(&sales.replace("600.00 | Acme", "600.00 | Apex")));
+    assert_eq!(states(), ["signed", "suspended", "suspended"]);
+    let reopened = folder.json("reopen . --period 2026-02 --reason renamed --as Bo");
+    assert_eq!(reopened["reopened"], serde_json::json!(months[1..]));
+    assert_eq!(states(), ["signed", "open", "open"]);
+    let drafts =
+        months.map(|month| folder.json(&format!("package . --period {month} --out .again-{month}"))["draft"] == true);
+    assert_eq!(drafts, [false, true, true]);
+    folder.text("verify . --checkpoint .2026-03");
+}
+
+#[test]
+fn what_a_late_bill_raises_for_a_signed_month_is_drafted_in_the_first_open_one() {
+    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    folder.write("tieout.toml", format!("{SETTINGS}[accounts]\naccrued = '220'\nprepaid = '120'\n"));
+    folder.close("2026-01");
+    folder.text(&format!("approve . {fee} --as Bo"));
+    folder.text(SIGN);
+    let headings = "id,date,vendor,description,amount,account,service_start,service_end";
+    folder.write("bills.csv", format!("{headings}\nP1,2026-02-10,Fixit,Cover,900.00,610,2026-01-01,2026-03-31\n"));
+    let january = folder.close("2026-01");
+    assert_eq!((january["state"].as_str(), items(&january, "status", "review").len()), (Some("signed"), 0));
+    assert!(january["notices"].to_string().contains("left to the first open month"));
+    let february = folder.close("2026-02");
+    assert_eq!(items(&february, "kind", "prepaid")[0]["entry_period"], "2026-02");
+    // What was accepted before the sign-off keeps its date.
+    assert_eq!(item_of(&february, "B2")["entry_period"], "2026-01");
+}
+
+#[test]
+fn an_entry_that_is_a_draft_again_moves_out_of_the_signed_month() {
+    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    folder.text(&format!("approve . {fee} --account 699 --as Bo"));
+    folder.text(&format!("approve . {fee} --as Ada"));
+    folder.text(SIGN);
+    folder.write("accounts.csv", folder.read("accounts.csv").replace("699,", "698,"));
+    let february = folder.close("2026-02");
+    let fee = item_of(&february, "B2");
+    assert_eq!([&fee["status"], &fee["entry"][1]["account"], &fee["entry_period"]], ["review", "699", "2026-02"]);
+}
+
+#[test]
 fn a_package_fails_if_any_file_is_changed_removed_or_added() {
     for (folder, is_draft) in [(with_fee("25.00", "").0, true), (signed().0, false)] {
         let written = folder.json("package . --period 2026-01 --out out");
@@ -107,7 +163,9 @@ fn the_first_store_and_signed_package_still_verify() {
     let (folder, fixtures) = (Folder::new(), std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"));
     folder.write(".tieout/store.db", std::fs::read(fixtures.join("store.db")).unwrap());
     folder.text("package . --period 2026-01 --out out");
-    let kept = app::verify_package(&fixtures.join("package")).unwrap().checkpoint.unwrap();
+    let kept = app::verify_package(&fixtures.join("package")).unwrap();
+    assert_eq!((kept.same_version, kept.accounted.matches, kept.accounted.cash_lines), (false, 1, Some(3)));
+    let kept = kept.checkpoint.unwrap();
     assert_eq!(folder.json("verify out")["checkpoint"], serde_json::json!(kept));
     assert_eq!(folder.json("verify . --checkpoint out")["uncovered"], 0);
 }

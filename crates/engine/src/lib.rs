@@ -39,5 +39,5 @@ pub use item::{EntryState, Item, Status, awaited};
 pub use narrative::count;
 pub use record::{Record, Row};
 pub use result::ItemView;
-pub use statement::Statement;
+pub use statement::{Bearing, Statement};
 pub use team::{Member, Team, is_among};

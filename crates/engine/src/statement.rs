@@ -1,6 +1,6 @@
 //! The classic reconciliation statement of one bank account.
 
-use books::{Currency, Entry, Money, Text};
+use books::{Currency, Entry, Marker, Money, Text};
 use serde::Serialize;
 
 use crate::bank::Balances;
@@ -27,32 +27,75 @@ pub struct Statement {
     pub difference_in_lines: Option<Money>,
 }
 
+/// The line of a statement that an item counts in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bearing {
+    DepositInTransit,
+    OutstandingPayment,
+    Adjustment,
+    /// It is left in the difference.
+    Open,
+}
+
+/// One cash account in one month.
+#[derive(Clone, Copy)]
+struct Cash<'a> {
+    context: Context<'a>,
+    account: &'a str,
+    currency: Currency,
+}
+
+impl Cash<'_> {
+    fn effect(self, entries: &[Entry]) -> Money {
+        let this_month = entries.iter().filter(|entry| entry.period <= self.context.period);
+        let lines = this_month.flat_map(|entry| &entry.lines).filter(|line| line.account == self.account);
+        let amounts = lines.map(|line| line.foreign.unwrap_or(line.amount));
+        Money::total(self.currency, amounts.filter(|amount| amount.currency() == self.currency))
+    }
+
+    fn gap(self, item: &Item) -> Money {
+        Money::total(self.currency, item.gaps().iter().filter(|(code, _)| code == self.account).map(|it| it.1))
+    }
+
+    fn is_unbooked(self, marker: Marker) -> bool {
+        self.context.books.lines_marked(marker).all(|line| line.date > self.context.period.last_day())
+    }
+
+    fn bearing(self, item: &Item) -> (Bearing, Money) {
+        let (gap, is_timing) = (self.gap(item), item.finding.bank.as_ref().is_some_and(|facts| facts.is_timing));
+        match is_timing {
+            _ if item.is_accepted() && self.is_unbooked(item.marker) => {
+                (Bearing::Adjustment, self.effect(&item.entries))
+            }
+            true if gap.is_negative() => (Bearing::DepositInTransit, -gap),
+            true => (Bearing::OutstandingPayment, -gap),
+            false => (Bearing::Open, gap),
+        }
+    }
+}
+
 impl Statement {
+    /// Where `item` counts in this statement, and with how much.
+    pub fn bearing(&self, context: Context, item: &Item) -> (Bearing, Money) {
+        Cash { context, account: &self.account, currency: self.currency }.bearing(item)
+    }
+
     pub(crate) fn new(context: Context, balances: &Balances, items: &[Item], undone: &[Due]) -> Self {
         let (account, zero) = (&balances.account, Money::zero(balances.currency));
-        let effect = |entries: &[Entry]| {
-            let this_month = entries.iter().filter(|entry| entry.period <= context.period);
-            let lines = this_month.flat_map(|entry| &entry.lines).filter(|line| line.account == *account);
-            let amounts = lines.map(|line| line.foreign.unwrap_or(line.amount));
-            Money::total(balances.currency, amounts.filter(|amount| amount.currency() == balances.currency))
-        };
-        let is_unbooked = |marker| context.books.lines_marked(marker).all(|line| line.date > context.period.last_day());
+        let cash = Cash { context, account, currency: balances.currency };
         let (mut deposits, mut payments, mut adjustments, mut drafts, mut in_lines) = (zero, zero, zero, zero, zero);
         for item in items {
-            let gap =
-                Money::total(balances.currency, item.gaps().iter().filter(|(code, _)| code == account).map(|it| it.1));
-            let is_timing = item.finding.bank.as_ref().is_some_and(|facts| facts.is_timing);
-            if item.is_accepted() && is_unbooked(item.marker) {
-                adjustments += effect(&item.entries);
-            } else if is_timing {
-                *if gap.is_negative() { &mut deposits } else { &mut payments } -= gap;
-            } else if !item.is_accepted() {
-                drafts += effect(&item.entries);
+            match cash.bearing(item) {
+                (Bearing::DepositInTransit, amount) => deposits += amount,
+                (Bearing::OutstandingPayment, amount) => payments += amount,
+                (Bearing::Adjustment, amount) => adjustments += amount,
+                (Bearing::Open, _) if item.is_accepted() => {}
+                (Bearing::Open, _) => drafts += cash.effect(&item.entries),
             }
-            in_lines += gap;
+            in_lines += cash.gap(item);
         }
-        for due in undone.iter().filter(|due| is_unbooked(due.marker)) {
-            let reversal = effect(std::slice::from_ref(&due.entry));
+        for due in undone.iter().filter(|due| cash.is_unbooked(due.marker)) {
+            let reversal = cash.effect(std::slice::from_ref(&due.entry));
             (adjustments, in_lines) = (adjustments + reversal, in_lines + reversal);
         }
         let allowed_for = deposits + payments - adjustments;

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 
 pub use import::{Import, import_files};
 pub use ledger::ledger_csv;
-pub use package::{Figures, Signer, documents};
+pub use package::{Accounted, Figures, Signer, Stated, documents};
 pub use tables::{Row, table_csv};
 
 /// Keeps a spreadsheet from taking a user's text for a formula.

@@ -1,6 +1,7 @@
 //! Pull, close, approve, post and pull again, against a mock of each system.
 
 mod mock;
+mod served;
 
 use std::process::{Command, Stdio};
 

@@ -27,6 +27,7 @@ pub const ACTIONS: &[Action] = &[
     ("export", 9, |it| Some(it.export().map(drop))),
     ("book an export", 9, book),
     ("sign off", 1, signing::sign_off),
+    ("audit", 2, signing::audit),
     ("reopen", 3, signing::reopen),
 ];
 

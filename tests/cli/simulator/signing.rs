@@ -29,6 +29,15 @@ pub fn sign_off(it: &mut Simulator) -> Outcome {
     }
     let signed = Signed { ledger: it.ledger_rows(period), package: it.package(period) };
     it.signed.insert(period, signed);
+    audit(it)
+}
+
+/// Whatever has happened, the month's package accounts for every line, and running it again gives the same.
+pub fn audit(it: &mut Simulator) -> Outcome {
+    let (period, folder) = (it.period, tempfile::tempdir().unwrap());
+    it.company().package(period).unwrap().write(folder.path()).unwrap();
+    let verified = app::verify_package(folder.path()).unwrap();
+    assert!(verified.same_version && verified.accounted.cash_lines.is_some());
     Some(Ok(()))
 }
 

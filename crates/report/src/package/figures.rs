@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use books::event::StoredEntry;
 use books::{Decimal, Marker, Money, Period, Text};
 use engine::{Books, Close};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+
+use super::cash_lines::{self, Unmatched};
+use super::{Accounted, Stated};
 
 #[derive(Serialize, Deserialize)]
 pub struct Figures {
@@ -13,6 +17,9 @@ pub struct Figures {
     pub accounts: BTreeMap<Text, Movement>,
     pub statements: Vec<Statement>,
     pub entries: Vec<(Marker, StoredEntry)>,
+    /// The first packages do not say.
+    #[serde(default)]
+    pub(super) unmatched: Option<Vec<Unmatched>>,
 }
 
 /// A debit is positive.
@@ -31,12 +38,16 @@ pub struct Statement {
     ledger: Option<Decimal>,
     adjustments: Decimal,
     difference: Option<Decimal>,
+    /// What the items that have no line, such as a gap in the statements, put the bank above the ledger.
+    #[serde(default)]
+    without_lines: Decimal,
 }
 
 impl Figures {
     pub const FILE: &str = "figures.json";
 
     pub(super) fn of(close: &Close) -> Self {
+        let lineless = close.items.iter().filter(|item| item.finding.records.is_empty()).flat_map(|item| item.gaps());
         let statement = |it: &engine::Statement| Statement {
             account: it.account.clone(),
             bank: it.bank_balance.map(Money::decimal),
@@ -44,6 +55,7 @@ impl Figures {
             ledger: it.ledger_balance.map(Money::decimal),
             adjustments: it.adjustments.decimal(),
             difference: it.difference.map(Money::decimal),
+            without_lines: lineless.clone().filter(|gap| gap.0 == it.account).map(|gap| gap.1.decimal()).sum(),
         };
         let accepted = close.items.iter().filter(|item| item.is_accepted()).flat_map(|item| item.marked_entries());
         Self {
@@ -51,11 +63,30 @@ impl Figures {
             accounts: movements(close.context.books, close.context.period),
             statements: close.statements.iter().map(statement).collect(),
             entries: accepted.map(|(marker, entry)| (marker, StoredEntry::of(entry))).collect(),
+            unmatched: Some(cash_lines::unmatched(close)),
         }
     }
 
-    /// Redoes the sums from `books`, and names the first that does not hold.
-    pub fn check(&self, books: &Books) -> Result<(), String> {
+    /// Proves the lines of a package that does not list the unmatched ones, if the list of a re-run will do for it.
+    pub fn check_with_list_of(mut self, again: &Close, stated: &Stated) -> Option<Accounted> {
+        let Self { statements, unmatched, .. } = Self::of(again);
+        self.statements.iter_mut().zip(statements).for_each(|(it, again)| it.without_lines = again.without_lines);
+        cash_lines::prove(again.context.books, &Self { unmatched, ..self }, stated).ok()
+    }
+
+    /// What the unmatched lines of an account must add up to, if both of its balances are given.
+    pub(super) fn open_in(&self, account: &str) -> Option<Decimal> {
+        let it = self.statements.iter().find(|it| it.account == account)?;
+        Some(it.bank?.saturating_sub(it.ledger?).saturating_sub(it.without_lines))
+    }
+
+    /// Proves the sums and the matches from `books`, or names the first thing that does not hold.
+    pub fn check(&self, books: &Books, stated: &Stated) -> Result<Accounted, String> {
+        let (sums, lines) = rayon::join(|| self.check_sums(books), || cash_lines::prove(books, self, stated));
+        sums.and(lines)
+    }
+
+    fn check_sums(&self, books: &Books) -> Result<(), String> {
         let accounts = movements(books, self.period);
         if let Some(code) =
             accounts.keys().chain(self.accounts.keys()).find(|it| accounts.get(*it) != self.accounts.get(*it))
@@ -108,17 +139,17 @@ impl Movement {
 }
 
 fn movements(books: &Books, period: Period) -> BTreeMap<Text, Movement> {
-    let (first, last, mut accounts) = (period.first_day(), period.last_day(), BTreeMap::<Text, Movement>::new());
+    let (first, last, mut accounts) = (period.first_day(), period.last_day(), FxHashMap::<&str, Movement>::default());
     for it in books.brought_forward.iter().filter(|it| it.date <= last) {
-        accounts.entry(it.account.clone()).or_default().opening += it.amount.decimal();
+        accounts.entry(&it.account).or_default().opening += it.amount.decimal();
     }
     for line in books.ledger.iter().filter(|line| line.date <= last) {
-        let movement = accounts.entry(line.account.clone()).or_default();
+        let movement = accounts.entry(&line.account).or_default();
         *match line.amount.is_negative() {
             _ if line.date < first => &mut movement.opening,
             true => &mut movement.credits,
             false => &mut movement.debits,
         } += line.amount.decimal();
     }
-    accounts
+    accounts.into_iter().map(|(code, movement)| (code.into(), movement)).collect()
 }

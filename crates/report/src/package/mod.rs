@@ -1,15 +1,20 @@
 //! The close package's documents. One list of sections makes the PDF and the workbook.
 
+mod cash_lines;
 mod figures;
 mod pdf;
 mod sections;
+mod stated;
+mod table;
 mod workbook;
 
 use books::event::Logged;
-use books::{Money, Text};
 use engine::Close;
 
+pub use cash_lines::Accounted;
 pub use figures::Figures;
+pub use stated::Stated;
+use table::Section;
 
 /// Who signed the month, as the cover says it.
 pub struct Signer<'a> {
@@ -19,63 +24,47 @@ pub struct Signer<'a> {
     pub key: &'a str,
 }
 
-/// The PDF, the workbook and the JSON files, each with its name. With no signer they are marked as drafts.
+struct Document {
+    company: String,
+    /// `Close of March 2026`.
+    subject: String,
+    /// That it is a draft, or who signed it.
+    state: String,
+    is_draft: bool,
+    sections: Vec<Section>,
+}
+
+impl Document {
+    fn title(&self) -> String {
+        table::joined([&self.company, &self.subject, &self.state])
+    }
+}
+
+/// The PDF, the workbook and the files of data, each with its name. With no signer they are marked as drafts.
 pub fn documents(
     close: &Close,
     log: &[Logged],
     signer: Option<&Signer>,
 ) -> Result<Vec<(&'static str, Vec<u8>)>, String> {
     let figures = Figures::of(close);
-    let sections = sections::all(close, &figures, log, signer);
-    let state = signer.map_or("DRAFT, not signed off".into(), |it| format!("signed off by {}", it.name));
-    let title = format!("{} close of {}: {state}", close.context.books.settings.company, close.context.period);
+    let for_people = || {
+        let document = Document {
+            company: table::shortened(&close.context.books.settings.company),
+            subject: format!("Close of {}", close.context.period.first_day().strftime("%B %Y")),
+            state: signer
+                .map_or("DRAFT, not signed off".into(), |it| format!("Signed off by {} on {:.10}", it.name, it.at)),
+            is_draft: signer.is_none(),
+            sections: sections::all(close, &figures, log, signer),
+        };
+        rayon::join(|| pdf::write(&document), || workbook::write(&document, workbook::MOST_ROWS))
+    };
+    let for_programs = || (serde_json::to_vec(close), cash_lines::csv(close));
+    let ((pdf, workbook), (result, lines)) = rayon::join(for_people, for_programs);
     Ok(vec![
-        ("close.pdf", pdf::write(title.trim(), &sections)),
-        ("close.xlsx", workbook::write(title.trim(), &sections).map_err(|error| error.to_string())?),
-        ("close.json", serde_json::to_vec(close).map_err(|error| error.to_string())?),
+        ("close.pdf", pdf.map_err(|error| error.to_string())?),
+        ("close.xlsx", workbook.map_err(|error| error.to_string())?),
+        (cash_lines::FILE, lines.map_err(|error| error.to_string())?),
+        (Stated::FILE, result.map_err(|error| error.to_string())?),
         (Figures::FILE, serde_json::to_vec_pretty(&figures).map_err(|error| error.to_string())?),
     ])
-}
-
-struct Section {
-    title: &'static str,
-    paragraphs: Vec<String>,
-    /// Each heading, with its share of the page's width.
-    columns: &'static [(&'static str, u8)],
-    rows: Vec<Vec<Cell>>,
-}
-
-enum Cell {
-    Text(String),
-    Amount(Money),
-}
-
-impl From<Money> for Cell {
-    fn from(amount: Money) -> Self {
-        Self::Amount(amount)
-    }
-}
-
-impl From<Option<Money>> for Cell {
-    fn from(amount: Option<Money>) -> Self {
-        amount.map_or("".into(), Self::Amount)
-    }
-}
-
-impl From<String> for Cell {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<&str> for Cell {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
-    }
-}
-
-impl From<&Text> for Cell {
-    fn from(text: &Text) -> Self {
-        text.as_str().into()
-    }
 }

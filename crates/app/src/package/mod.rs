@@ -1,5 +1,7 @@
 //! The close package: its files, a manifest of their hashes and, once signed, the checkpoint that covers the manifest.
 
+mod audit;
+
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
@@ -7,20 +9,23 @@ use books::event::Event;
 use books::signed::Checkpoint;
 use books::{Period, sha256};
 use engine::signed::MonthState;
-use rayon::prelude::*;
 use report::Figures;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::refuse;
-use crate::key::check_signature;
-use crate::{Company, Error, File, Result, load};
+use crate::{Company, Error, File, Result};
+use audit::Intact;
+pub use audit::{VerifiedPackage, verify_package};
 
 const MANIFEST: &str = "manifest.json";
 const MANIFEST_HASH: &str = "manifest.sha256";
 const CHECKPOINT: &str = "checkpoint.json";
 const LOG: &str = "log.json";
 const SOURCES: &str = "sources/";
+/// Earlier exports of the vendor list, each in a folder numbered from the oldest.
+const FORMER: &str = "former/";
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("TIEOUT_BUILD"));
 
 /// A stored format: add to it, and never change what is there.
 #[derive(Serialize, Deserialize)]
@@ -40,18 +45,6 @@ pub struct Package {
     /// A draft has none.
     pub checkpoint: Option<Checkpoint>,
     pub files: Vec<File>,
-}
-
-/// A package that is as it was written.
-#[derive(Debug, Serialize)]
-pub struct VerifiedPackage {
-    pub period: Period,
-    pub draft: bool,
-    pub checkpoint: Option<Checkpoint>,
-    pub files: usize,
-    pub events: usize,
-    pub accounts: usize,
-    pub statements: usize,
 }
 
 fn json(value: &impl Serialize) -> Vec<u8> {
@@ -94,7 +87,7 @@ impl Company {
 
     /// The manifest, and those of its files that the store does not hold yet.
     pub(crate) fn assemble(&mut self, period: Period, signer: Option<&report::Signer>) -> Result<(Vec<u8>, Vec<File>)> {
-        let log: Vec<_> = self.log().iter().filter(|it| it.event.item().is_some()).cloned().collect();
+        let log = self.log().to_vec();
         let mut documents = report::documents(&self.result(period)?, &log, signer).map_err(Error::Refused)?;
         let records = self.store.events(&self.key, 0)?.into_iter().take(self.log().len());
         documents.push((
@@ -104,6 +97,8 @@ impl Company {
         let made: Vec<_> = documents.into_iter().map(|(path, bytes)| File { path: path.into(), bytes }).collect();
         let mut files: BTreeMap<_, _> = made.iter().map(|file| (file.path.clone(), sha256(&file.bytes))).collect();
         files.extend(self.files().iter().map(|file| (format!("{SOURCES}{}", file.path), file.sha256.clone())));
+        let former = self.former_vendor_lists(self.files()).into_iter().zip(1..);
+        files.extend(former.map(|(file, number)| (format!("{FORMER}{number:04}/{}", file.path), file.sha256)));
         for logged in &log {
             if let Event::Attached { item, name, sha256 } = &logged.event {
                 let name: String =
@@ -112,7 +107,7 @@ impl Company {
                 files.insert(format!("attachments/{item}-{}-{name}", logged.number), sha256.clone());
             }
         }
-        let (company, version) = (self.key.clone(), env!("CARGO_PKG_VERSION").into());
+        let (company, version) = (self.key.clone(), VERSION.into());
         Ok((json(&Manifest { company, period, draft: signer.is_none(), version, files }), made))
     }
 }
@@ -123,8 +118,8 @@ impl Package {
         let folder = &std::path::absolute(folder).map_err(Error::io(folder))?;
         let is_taken = folder.read_dir().map_or(folder.exists(), |mut entries| entries.next().is_some());
         if is_taken {
-            match verify_package(folder) {
-                Ok(there) if there.draft => {}
+            match Intact::read(folder) {
+                Ok(there) if there.checkpoint.is_none() => {}
                 Ok(there) if there.checkpoint == self.checkpoint => return Ok(()),
                 _ => refuse!(
                     "{} is not empty, and only an untouched draft is replaced. Name a new folder",
@@ -164,68 +159,4 @@ pub fn is_package(folder: &Path) -> bool {
 pub fn read_checkpoint(path: &Path) -> Result<Checkpoint> {
     let file = File::at(&if path.is_dir() { path.join(CHECKPOINT) } else { path.into() })?;
     parsed(&file.path, &file.bytes)
-}
-
-/// Checks hashes, signature and log, and redoes the sums from the source files. It needs nothing but the folder.
-pub fn verify_package(folder: &Path) -> Result<VerifiedPackage> {
-    let mut files = every_file(folder)?;
-    let mut take = |name: &str| files.remove(name).ok_or_else(|| Error::Refused(format!("{name} is missing")));
-    let listing = take(MANIFEST)?;
-    if take(MANIFEST_HASH)? != hash_line(&listing) {
-        refuse!("{MANIFEST} or {MANIFEST_HASH} was changed");
-    }
-    let manifest: Manifest = parsed(MANIFEST, &listing)?;
-    let checkpoint = (!manifest.draft).then(|| signed(&take(CHECKPOINT)?, &listing)).transpose()?;
-    if let Some(path) = files.keys().find(|path| !manifest.files.contains_key(*path)) {
-        refuse!("{path} was added to the package");
-    }
-    let fault = manifest.files.par_iter().find_map_first(|(path, hash)| match files.get(path) {
-        None => Some(format!("{path} is missing")),
-        Some(bytes) => (sha256(bytes) != *hash).then(|| format!("{path} was changed")),
-    });
-    fault.map_or(Ok(()), |fault| Err(Error::Refused(fault)))?;
-    let content = |name: &str| files.get(name).map_or(&[][..], Vec::as_slice);
-    let (links, figures): (Vec<Link>, Figures) =
-        (parsed(LOG, content(LOG))?, parsed(Figures::FILE, content(Figures::FILE))?);
-    let log: Vec<_> = links
-        .into_iter()
-        .map(|(number, at, actor, body, hash)| store::Record { number, at, actor, body, hash })
-        .collect();
-    let head = checkpoint.as_ref().map_or((0, ""), |it| (it.events, it.head.as_str()));
-    if let Some(broken) = store::Break::find(&manifest.company, (0, ""), &log, head) {
-        refuse!("the package's log is broken: {broken}");
-    }
-    let sources =
-        files.into_iter().filter_map(|(path, bytes)| Some(File { path: path.strip_prefix(SOURCES)?.into(), bytes }));
-    let mut sources: Vec<_> = sources.collect();
-    // The order in which a folder is read, which decides between overlapping exports.
-    sources.sort_by(|a, b| Path::new(&a.path).cmp(Path::new(&b.path)));
-    figures.check(&load::company(&[], &sources)?.0).map_err(Error::Refused)?;
-    let (accounts, statements) = (figures.accounts.len(), figures.statements.len());
-    let Manifest { period, draft, files, .. } = manifest;
-    Ok(VerifiedPackage { period, draft, checkpoint, files: files.len(), events: log.len(), accounts, statements })
-}
-
-fn signed(bytes: &[u8], manifest: &[u8]) -> Result<Checkpoint> {
-    let checkpoint: Checkpoint = parsed(CHECKPOINT, bytes)?;
-    check_signature(&checkpoint)?;
-    if json(&checkpoint) != bytes || checkpoint.manifest != sha256(manifest) {
-        refuse!("{MANIFEST} or {CHECKPOINT} is not as it was signed");
-    }
-    Ok(checkpoint)
-}
-
-fn every_file(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
-    let mut files = BTreeMap::new();
-    for entry in walkdir::WalkDir::new(folder) {
-        let entry = entry.map_err(|error| Error::io(folder)(error.into()))?;
-        let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-        let path = inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
-        if entry.file_type().is_file() {
-            files.insert(path.clone(), File::read(entry.path(), path)?.bytes);
-        } else if !entry.file_type().is_dir() && entry.depth() > 0 {
-            refuse!("{path} is not a plain file");
-        }
-    }
-    Ok(files)
 }
