@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{list, text};
-use crate::site::{MARKUP, MONTH, Site, approval, other_entry};
+use crate::site::{MARKUP, MONTH, Site, approval, bank, other_entry};
 
 #[test]
 fn a_recorded_run_replays_as_it_ran() {
@@ -73,10 +73,10 @@ fn many_people_at_once_approve_an_item_once() {
 #[test]
 fn a_rule_is_previewed_on_other_items_and_nothing_is_stored() {
     let (_site, ada) = Site::closed();
-    let april = "id,date,description,amount,balance\nB6,2026-04-15,MONTHLY SERVICE FEE,-20.00,5181.10\n\
+    let april = "B6,2026-04-15,MONTHLY SERVICE FEE,-20.00,5181.10\n\
         B7,2026-04-30,MONTHLY SERVICE FEE,-40.00,5141.10\n";
     let fee = ada.item("bank_fee");
-    ada.call("PUT /api/files?name=april.csv", april);
+    ada.call("PUT /api/files?name=bank.csv&replace=true", bank() + april);
     ada.run("2026-04");
     let events = ada.get("/api/log")["total"].clone();
     let preview = |more: &str| {
