@@ -14,7 +14,15 @@ fn because(note: &str) -> String {
 
 impl Display for Subject {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "{} ({} {} of {} in {})", self.item, self.control, self.kind, self.amount, self.period)
+        write!(
+            f,
+            "{} ({} {} of {} in {})",
+            self.item,
+            self.control,
+            self.kind.replace('_', " "),
+            self.amount,
+            self.period
+        )
     }
 }
 
@@ -23,7 +31,7 @@ impl Display for Rule {
         let Self { number, kind, signature, cap, account, .. } = self;
         let direction = if signature.money_in { "into" } else { "out of" };
         let party = if signature.party.is_empty() { String::new() } else { format!(" with {}", signature.party) };
-        let (cash, pattern) = (&signature.cash_account, &signature.pattern);
+        let (cash, pattern, kind) = (&signature.cash_account, &signature.pattern, kind.replace('_', " "));
         write!(f, "rule {number}: {kind} \"{pattern}\"{party}, {direction} {cash}, up to {cap}, goes to {account}")
     }
 }

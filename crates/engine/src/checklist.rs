@@ -79,6 +79,13 @@ fn step_of(control: &str) -> &'static str {
     }
 }
 
+impl Item<'_> {
+    /// The key of the checklist's step that it belongs to.
+    pub fn step(&self) -> &'static str {
+        step_of(self.finding.control.name)
+    }
+}
+
 /// Whether the item says that the books are incomplete, whatever was decided about it.
 fn is_gap(item: &Item) -> bool {
     let is_denied = item.finding.kind == "missing_statement" && item.status == Status::Rejected;
@@ -106,7 +113,7 @@ impl Close<'_> {
 
     fn step(&self, key: &'static str, title: &'static str) -> Step {
         let decisions = self.context.decisions;
-        let items = self.items.iter().filter(|item| step_of(item.finding.control.name) == key);
+        let items = self.items.iter().filter(|item| item.step() == key);
         let waiting = items.clone().filter(|item| item.status == Status::Review && !is_gap(item));
         let to_review: Vec<_> = waiting.map(|item| item.finding.id).collect();
         let gaps = items.filter(|item| is_gap(item));

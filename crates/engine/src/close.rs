@@ -71,8 +71,7 @@ impl<'a> Close<'a> {
         let accepted = self.items.iter().filter(|item| item.is_accepted()).flat_map(|item| {
             let names = books.names(&item.finding.records[..item.finding.records.len().min(3)]).join(" ");
             let memo = format!("{} {names}", item.finding.kind.replace('_', " ")).trim_end().to_owned();
-            let party = item.finding.records.iter().chain(&item.finding.supporting).find_map(|it| books.party(*it));
-            let party = party.cloned().unwrap_or_default();
+            let party = item.finding.party(books).cloned().unwrap_or_default();
             item.marked_entries().map(move |(marker, entry)| Due {
                 marker,
                 entry: entry.clone(),

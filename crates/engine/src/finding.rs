@@ -94,6 +94,11 @@ impl Finding {
         books.in_own_currency(self.amount, self.date)
     }
 
+    /// The first customer or vendor that its rows name.
+    pub fn party<'a>(&self, books: &'a Books) -> Option<&'a Text> {
+        self.records.iter().chain(&self.supporting).find_map(|record| books.party(*record))
+    }
+
     /// A hash of what a person decides on.
     pub fn fingerprint(&self, books: &Books) -> Text {
         books::short_code([self.kind, &self.amount.plain(), &books.fingerprint(&self.records)], 12)

@@ -22,8 +22,7 @@ const singleSignOn = (label) =>
 
 const signIn = () => [
   h("h1", "Sign in"),
-  Object.hasOwn(FAILURES, query.get("failed")) &&
-    h("p.banner.bad", { role: "alert" }, FAILURES[query.get("failed")]),
+  Object.hasOwn(FAILURES, query.get("failed")) && h("p.banner.bad", { role: "alert" }, FAILURES[query.get("failed")]),
   ways.has_users
     ? form(
         (values) => post("login", values).then(enter),

@@ -55,14 +55,20 @@ function layOut({ nodes, edges }) {
   return { placed, width: (columns.length - 1) * ACROSS + WIDTH + 2, height: (tallest - 1) * DOWN + HEIGHT + 2 };
 }
 
+function label({ kind, id, text, source }) {
+  if (kind === "item") return words(text);
+  if (kind === "bank_account") return `${id} (${text})`;
+  return source || !text ? id : text;
+}
+
 function graph(dossier) {
   const { placed, width, height } = layOut(dossier);
   const cut = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
   const edge = ({ x, y, parent, link }) => {
     if (parent === undefined) return null;
     const [x0, y0, y1] = [placed.get(parent).x + WIDTH, placed.get(parent).y + HEIGHT / 2, y + HEIGHT / 2];
-    const label = h("text.quiet", { x: x - 5, y: y1 - 4, "text-anchor": "end" }, words(link).toLowerCase());
-    return [h("path", { d: `M${x0} ${y0}C${x0 + 24} ${y0} ${x0 + 6} ${y1} ${x0 + 30} ${y1}H${x}` }), label];
+    const name = h("text.quiet", { x: x - 5, y: y1 - 4, "text-anchor": "end" }, words(link).toLowerCase());
+    return [h("path", { d: `M${x0} ${y0}C${x0 + 24} ${y0} ${x0 + 6} ${y1} ${x0 + 30} ${y1}H${x}` }), name];
   };
   const box = ([place, { x, y }]) => {
     const { kind, id, text, amount, direct } = dossier.nodes[place];
@@ -73,7 +79,7 @@ function graph(dossier) {
       h("rect", { width: WIDTH, height: HEIGHT, rx: 5 }),
       h("text.quiet", { x: 8, y: 15 }, words(kind)),
       amount && h("text.quiet", { x: WIDTH - 8, y: 15, "text-anchor": "end" }, money(amount)),
-      h("text", { x: 8, y: 30 }, cut(dossier.nodes[place].source || !text || place === 0 ? id : text, 23)),
+      h("text", { x: 8, y: 30 }, cut(place === 0 ? id : label(dossier.nodes[place]), 23)),
     );
   };
   const attributes = {
@@ -89,7 +95,7 @@ function listed({ nodes }) {
   const columns = [
     ["Record", (it) => [words(it.kind), h("small", it.id)], "tight"],
     ["Date", (it) => it.date, "tight"],
-    ["Text", (it) => [it.text, h("small", it.source)], "text"],
+    ["Text", (it) => [it.kind === "item" ? words(it.text) : it.text, h("small", it.source)], "text"],
     ["Amount", (it) => it.amount && money(it.amount), "num"],
   ];
   return h(

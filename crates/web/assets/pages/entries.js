@@ -29,6 +29,7 @@ export default async function entries({ company }) {
       ],
       "tight",
     ],
+    ["About", (it) => [it.party, h("small", it.record)], "text"],
     ...lineColumns((it) => it),
     ["State", (it) => pill(...(STATES[it.state] ?? [words(it.state), "info"])), "tight"],
   ];

@@ -41,7 +41,7 @@ export default async function files({ company }) {
     ["File", (it) => [it.path, !isUsable(it) && h("small", it.problems[0].message)], "text"],
     ["Format", (it) => it.reading?.format],
     ["Records", (it) => it.reading && number(it.reading.records), "num"],
-    ["Dates", ({ reading }) => reading?.first_date && `${reading.first_date} to ${reading.last_date}`, "tight"],
+    ["Dates", ({ reading }) => [...new Set([reading?.first_date, reading?.last_date])].join(" to "), "tight"],
     ["Total", (it) => it.reading?.total && money(it.reading.total), "num"],
     ["Proof", proof, "tight"],
     ["Actions", actions, "num tight"],

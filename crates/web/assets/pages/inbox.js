@@ -8,6 +8,8 @@ import { itemPane, standing } from "../inbox/item.js";
 import { attempt, button, chooser, empty, heading, pager, searchBox, tabs } from "../parts.js";
 import { changed, link, note, params } from "../route.js";
 
+const STEPS = ["files", "bank", "payables", "coding", "accruals", "journal"];
+
 export default async function inbox(page) {
   const view = new Inbox(page);
   await view.load(params().item);
@@ -27,8 +29,8 @@ class Inbox {
   }
 
   get query() {
-    const { status = "review", kind, assigned_to, search, offset } = params();
-    return { status: status === "all" ? null : status, kind, assigned_to, search, offset };
+    const { status = "review", kind, step, assigned_to, search, offset } = params();
+    return { status: status === "all" ? null : status, kind, step, assigned_to, search, offset };
   }
 
   /** Actions wait their turn, so that quick keys are taken in order. */
@@ -117,8 +119,9 @@ class Inbox {
   }
 
   nothing() {
-    const { status, kind, assigned_to, search } = this.query;
-    if (status !== "review" || kind || assigned_to || search) return empty("No such items", "Try another filter.");
+    const { status, kind, step, assigned_to, search } = this.query;
+    if (status !== "review" || kind || step || assigned_to || search)
+      return empty("No such items", "Try another filter.");
     return empty(
       "Nothing left to review",
       h("a", { href: link("overview") }, "See whether the month is ready to sign off."),
@@ -154,6 +157,7 @@ class Inbox {
         tab("reconciling", "Timing"),
         all,
       ]),
+      chooser("Step", "step", [["", "Every step"], ...STEPS.map((step) => [step, words(step)])]),
       chooser("Kind", "kind", [
         ["", "Every kind"],
         ...present.map(([kind, total]) => [kind, `${words(kind)} (${total})`]),

@@ -37,13 +37,7 @@ export default async function overview({ company }) {
   return [
     heading(month(company.period), monthState(it.checklist.state), actions(it, company)),
     it.changes && changes(it.changes),
-    it.sign_off &&
-      !it.changes &&
-      banner(
-        "good",
-        `Signed off by ${it.sign_off.checkpoint.signed_by} on ${moment(it.sign_off.checkpoint.signed_at)}. `,
-        it.sign_off.note,
-      ),
+    it.sign_off && !it.changes && signature(it.sign_off),
     h(
       "div.figures",
       figure("Matched", number(it.matches), "Without asking", { href: link("reconcile", { show: "matched" }) }),
@@ -76,13 +70,24 @@ export default async function overview({ company }) {
   ];
 }
 
+function signature({ checkpoint: { signed_by, signed_at, key }, note }) {
+  const advice = "Give your auditor this public key, apart from the package: ";
+  return banner(
+    "good",
+    `Signed off by ${signed_by} on ${moment(signed_at)}. ${note}\n`,
+    h("small", advice, h("code", key)),
+  );
+}
+
 function actions({ checklist }, { may, period }) {
   const blockers = checklist.steps.flatMap((step) => step.blockers).length;
   const isSigned = checklist.state === "signed" || checklist.state === "suspended";
+  const idle = checklist.not_checked.length;
+  const unchecked = idle ? `The package will list ${count(idle, "check")} that could not be made.` : "";
   const signOff = () =>
     askNote({
       title: `Sign off ${month(period)}`,
-      text: "This locks the month and signs a checkpoint of the audit trail in your name. Reopening it needs a reason.",
+      text: `This locks the month and signs a checkpoint of the audit trail in your name. Reopening it needs a reason. ${unchecked}`,
       label: "Note (optional)",
       confirm: "Sign off",
       required: false,
@@ -98,7 +103,7 @@ function actions({ checklist }, { may, period }) {
     });
   return [
     checklist.state === "open" && blockers > 0 && h("span.quiet", `${count(blockers, "blocker")} before sign-off`),
-    button(isSigned ? "Download the package" : "Download a draft package", () => download("package")),
+    button(`Download ${checklist.state === "signed" ? "the" : "a draft"} package`, () => download("package")),
     may.approve && isSigned && button("Reopen…", reopen),
     may.approve &&
       checklist.state === "open" &&
@@ -117,8 +122,8 @@ function checklist({ steps }, { may, people }) {
   const workers = people.filter((it) => it.role !== "viewer").map(({ name }) => [name, name]);
   const mark = ({ state }) =>
     h(`span.mark.${MARKS[state][0]}`, h("span", { "aria-hidden": "true" }, MARKS[state][1]), unseen(words(state)));
-  const step = ({ title, state, blockers, to_review }) => [
-    to_review.length ? h("a", { href: link("inbox", { item: to_review[0] }) }, title) : title,
+  const step = ({ key, title, state, blockers, to_review }) => [
+    to_review.length ? h("a", { href: link("inbox", { step: key }) }, title) : title,
     blockers.slice(0, 5).map((text) => h("small", prose(text))),
     blockers.length > 5 && h("small", `and ${blockers.length - 5} more`),
     state.endsWith("checked") && h("small", words(state)),

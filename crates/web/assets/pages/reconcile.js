@@ -2,7 +2,7 @@
 
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, isZero, money, month, negated, sum, words } from "../format.js";
+import { capital, count, isZero, money, month, negated, sum, words } from "../format.js";
 import { button, card, chooser, done, empty, heading, pager, searchBox, table, tabs, unseen } from "../parts.js";
 import { link, params, refresh } from "../route.js";
 
@@ -119,7 +119,7 @@ function matched(matches, company) {
   const columns = [
     ["Bank", (it) => lines(it.bank), "text"],
     ["Ledger", (it) => lines(it.ledger), "text"],
-    ["Reason", (it) => it.why],
+    ["Reason", (it) => capital(it.why)],
     [unseen("Actions"), part],
   ];
   return h(

@@ -43,20 +43,27 @@ fn entries(call: &Call, Filter { state, offset, limit }: Filter) -> Result {
         let books = close.context.books;
         let standing = close.items.iter().filter(|item| item.status != Status::Rejected);
         let drafted = standing.flat_map(|item| {
-            item.marked_entries().map(move |(marker, entry)| (marker, entry, item.finding.kind, item.is_accepted()))
+            item.marked_entries().map(move |(marker, entry)| (marker, entry, Some(item.finding), item.is_accepted()))
         });
         let reversals: Vec<_> = close.due().into_iter().filter(|due| due.marker.undoes).collect();
-        let all = drafted.chain(reversals.iter().map(|due| (due.marker, &due.entry, "reversal", true)));
+        let all = drafted.chain(reversals.iter().map(|due| (due.marker, &due.entry, None, true)));
         let mut states = BTreeMap::<String, usize>::new();
-        let listed = all.filter_map(|(marker, entry, kind, is_accepted)| {
+        let listed = all.filter_map(|(marker, entry, finding, is_accepted)| {
             let its = json!(EntryState::of(close.context, marker, is_accepted)).as_str()?.to_owned();
             *states.entry(its.clone()).or_default() += 1;
-            state.as_ref().is_none_or(|state| *state == its).then_some((marker, entry, kind, its))
+            state.as_ref().is_none_or(|state| *state == its).then_some((marker, entry, finding, its))
         });
         let mut listed: Vec<_> = listed.collect();
         listed.sort_by_key(|(_, entry, ..)| entry.period);
-        let list = page(listed, offset, limit, |(marker, entry, kind, state)| {
-            merged(view(books, marker, entry), json!({ "item": marker.item, "kind": kind, "state": state }))
+        let list = page(listed, offset, limit, |(marker, entry, finding, state)| {
+            let about = json!({
+                "item": marker.item,
+                "kind": finding.map_or("reversal", |it| it.kind),
+                "record": finding.and_then(|it| it.records.first()).map(|it| books.name(*it)),
+                "party": finding.and_then(|it| it.party(books)),
+                "state": state,
+            });
+            merged(view(books, marker, entry), about)
         });
         Ok(Reply::json(merged(list, json!({ "states": states, "due": due }))))
     })

@@ -37,6 +37,8 @@ struct Filter {
     /// review, approved, resolved, rejected or reconciling; or drafts, for those that may be approved in bulk.
     status: Option<String>,
     kind: Option<String>,
+    /// The key of a step of the checklist.
+    step: Option<String>,
     assigned_to: Option<String>,
     search: String,
     offset: usize,
@@ -66,7 +68,9 @@ fn items(call: &Call, filter: Filter) -> Result {
         };
         let (mut counts, mut kinds, mut drafts) = (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new(), 0);
         let mut listed = Vec::new();
-        for item in close.items.iter().filter(is_found) {
+        for item in
+            close.items.iter().filter(|item| filter.step.as_ref().is_none_or(|it| it == item.step())).filter(is_found)
+        {
             let has_kind = filter.kind.as_ref().is_none_or(|kind| kind == item.finding.kind);
             let has_status = status.is_none_or(|it| it == item.status) && (!only_drafts || is_draft(item));
             *counts.entry(item.status).or_default() += usize::from(has_kind);

@@ -79,6 +79,7 @@ fn from_an_empty_app_to_a_signed_month() {
     ben.go(text(&invitation)).fill("password", PASSWORD).keys(ENTER).sees(".person", "Controller");
     ben.sees("tr.total", "Difference0.00").sees(".pill", "Reconciled");
     ben.press("Sign off…").fill("note", "All agreed").keys(ENTER).sees(".banner", "Signed off by Ben");
+    ben.sees(".banner", &app::SigningKey::at(&site.path(".key")).unwrap().public());
     ben.picture("signed").press("Download the package");
     let mut zipped = zip::ZipArchive::new(std::fs::File::open(ben.downloaded("close-2026-03.zip")).unwrap()).unwrap();
     zipped.extract(site.path(".package")).unwrap();
@@ -86,6 +87,7 @@ fn from_an_empty_app_to_a_signed_month() {
 
     ben.keys("gf").sees("h1", "Files").upload(&[("late.csv", LATE_ENTRY)]).said("Added 1 file").keys("go");
     ben.sees(".pill", "Sign-off suspended").sees("td", "Late rent").picture("suspended");
+    ben.sees("button", "Download a draft package");
     ben.press("Reopen").fill("note", "A late bill").keys(ENTER).said("is open again");
 }
 
@@ -163,13 +165,10 @@ fn an_ambiguous_file_is_settled_on_the_page() {
     let (ada, site) = (browser!(), Site::empty());
     ada.go(&site.link).fill("name", "Made-up Bakery").fill("currency", "USD").keys(ENTER).sees("h1", "Files");
     ada.upload(&[("ledger.csv", LEDGER), ("bank.csv", AMBIGUOUS)]).sees(".pill", "Not usable").press("Settle");
-    ada.click("[name=dates] option", "Day, month")
-        .picture("settle")
-        .press("Save")
-        .sees("td", "2026-03-04 to 2026-03-04");
+    ada.click("[name=dates] option", "Day, month").picture("settle").press("Save").sees("td", "2026-03-04");
     assert!(!ada.has(".pill", "Not usable"));
     ada.upload(&[("bank.csv", &AMBIGUOUS.replace("04/03", "14/03"))]).sees("label", "Keep both").press("Add");
-    ada.sees("td", "2026-03-14 to 2026-03-14").sees("td", "2026-03-04 to 2026-03-04");
+    ada.sees("td", "2026-03-14").sees("td", "2026-03-04");
 }
 
 #[test]
@@ -183,7 +182,7 @@ fn lines_are_matched_by_hand_with_a_running_difference() {
         .press("Match with a difference");
     ben.said("233.00 is in the inbox")
         .click("a", "Matched")
-        .sees("td", "same amount")
+        .sees("td", "Same amount")
         .press("Unmatch")
         .said("Unmatched");
     assert_eq!(ada.get("/api/log?actor=Ben")["total"], 2);
@@ -199,6 +198,8 @@ fn every_page_of_a_generated_company_can_be_read_and_used() {
         assert!(!ben.go(&format!("{}/{page}", site.url)).sees("h1", "").has("h1", "cannot be shown"), "{page}");
         assert_eq!(ben.picture(page).script(UNNAMED), json!([]), "{page}");
     }
+    ben.keys("go").click("a", "Bills are coded").sees(".item h2", "Coding question");
+    assert!(!ben.has(".queue", "Bank fee"));
     ben.keys("gn").sees(".pill", "Replay").sees(".counts", "To review").picture("run");
     ben.keys("gr").click("a", "Matched").sees("th", "Reason").picture("matched");
     ben.open(&site, "coding_question").keys("a").sees("h2", "Answer the question").picture("answer");
@@ -208,5 +209,7 @@ fn every_page_of_a_generated_company_can_be_read_and_used() {
     ));
     ben.said("Answered for").open(&site, "bank_fee").press("Remember this rule").sees("h3", "What it would have done");
     ben.picture("remember").press("Approve and remember").said("made rule 1").keys("gp").sees("td", "approved by Ben");
-    ben.click("#theme option", "Dark").open(&site, "price_variance").picture("dark");
+    ben.click("#theme option", "Dark").open(&site, "price_variance");
+    assert_eq!(ben.script("return document.documentElement.style.colorScheme"), "dark");
+    ben.picture("variance");
 }

@@ -174,11 +174,13 @@ impl Browser {
         entries
     }
 
-    /// Saves a picture, if `TIEOUT_SCREENSHOTS` names a folder for them.
+    /// Saves a light and a dark picture, if `TIEOUT_SCREENSHOTS` names a folder for them.
     pub fn picture(&self, name: &str) -> &Self {
-        if let Some(folder) = std::env::var_os("TIEOUT_SCREENSHOTS") {
+        let Some(folder) = std::env::var_os("TIEOUT_SCREENSHOTS") else { return self };
+        for theme in ["dark", "light"] {
+            self.script(&format!("document.documentElement.style.colorScheme = '{theme}'"));
             let png = base64::engine::general_purpose::STANDARD.decode(text(&self.session.get("/screenshot")["value"]));
-            std::fs::write(Path::new(&folder).join(format!("{name}.png")), png.unwrap()).unwrap();
+            std::fs::write(Path::new(&folder).join(format!("{name}-{theme}.png")), png.unwrap()).unwrap();
         }
         self
     }

@@ -132,6 +132,7 @@ fn lists_are_searched_and_paged() {
             .map(|it| total(&format!("/api/items?{it}"))),
         [3, 2, 1, 1]
     );
+    assert_eq!(["bank", "payables"].map(|step| total(&format!("/api/items?step={step}"))), [4, 0]);
     assert_eq!(ada.get("/api/items?offset=1&limit=1")["rows"], json!([ada.get("/api/items")["rows"][1]]));
     assert_eq!(ada.get(&format!("/api/items?offset={}", usize::MAX))["rows"], json!([]));
     assert_eq!(["actor=Ada", "event=closed", "to=2000-01-01"].map(|it| total(&format!("/api/log?{it}"))), [1, 1, 0]);
