@@ -70,6 +70,14 @@ fn a_comment_longer_than_a_page_is_printed_whole() {
 }
 
 #[test]
+fn a_long_list_is_cut_in_the_pdf_with_its_total_and_whole_in_the_workbook() {
+    let cheques: String = (1..=300).map(|at| format!("C{at} | 01-30 | -{at}.50 | Dynamo | 2{at:03}\n")).collect();
+    let folder = packaged(books(BANK, &(cheques + LEDGER)), "2026-01");
+    assert!(printed(&folder).contains("The workbook has 51 more rows here. Total -45,340.00"));
+    assert_eq!(sheet(&folder, "Reconciling items").iter().filter(|row| row.contains("Dynamo")).count(), 301);
+}
+
+#[test]
 fn the_reconciling_items_add_up_to_the_statement_and_each_line_is_ticked() {
     let folder = books(BANK, &LEDGER.replace("Dynamo", "=Dynamo"));
     let fee = id_of(&folder, "2026-01", "B4");
@@ -85,6 +93,8 @@ fn the_reconciling_items_add_up_to_the_statement_and_each_line_is_ticked() {
         sheet(&folder, "Overrides and edits")[4]
             .ends_with(&format!("Ada|{fee}|edited the entry and approved it: repairs"))
     );
+    let cash = sheet(&folder, "Balance movements").remove(4);
+    assert!(cash.starts_with("110 Main Account|• 500.00") && cash.ends_with("|90000|1030|91030|-25|91005"), "{cash}");
     assert!(folder.text("log .").lines().any(|line| line.contains(" Bo ") && line.contains("exported")));
     let ticks = folder.read(".out/cash-lines.csv");
     let ticks = csv::Reader::from_reader(ticks.as_bytes()).into_records().map(Result::unwrap);

@@ -83,6 +83,23 @@ pub fn backtest(books: &Books, rulings: &Rulings, period: Option<Period>) -> Bac
     replay::backtest(&coder_at(books, rulings, period).trials, books.settings.policy.max_error)
 }
 
+/// The sizes from which a cost is an asset, each with who said so.
+pub(super) fn thresholds(coder: &Coder) -> Vec<String> {
+    let books = coder.books;
+    let threshold = |it: &super::notes::Threshold| {
+        let vendor = it.vendor.and_then(|vendor| coder.mined.vendor_name(vendor)).unwrap_or("Any vendor");
+        let upper = it.upper.as_ref().map_or("an asset account".into(), |upper| books.account_title(upper));
+        format!("{vendor}, from {} → {upper} ({})", books.of_size(it.size), it.source)
+    };
+    coder.notes.notes.thresholds.iter().map(threshold).collect()
+}
+
+/// The rules that people stated or taught and have not withdrawn, as they gave them.
+pub fn stated(books: &Books, rulings: &Rulings) -> Vec<Rule> {
+    let rules = rulings.in_force().into_iter().filter(|held| held.ruling.kind != RulingKind::Threshold);
+    rules.map(|held| Reach::as_stated(books, held).rule(books)).collect()
+}
+
 impl PastLine {
     fn of(cost: &Cost) -> Self {
         let (id, description, account) = (cost.id.into(), cost.description.into(), cost.account.into());
@@ -118,11 +135,6 @@ impl Policy {
         let max_error = books.settings.policy.max_error;
         let in_use = replay::backtest(&coder.trials, max_error).settings.into_iter().find(|setting| setting.in_use);
         let dates = || coder.mined.history().map(|(cost, _)| cost.date);
-        let threshold = |it: &super::notes::Threshold| {
-            let vendor = it.vendor.and_then(|vendor| coder.mined.vendor_name(vendor)).unwrap_or("Any vendor");
-            let upper = it.upper.as_ref().map_or("an asset account".into(), |upper| books.account_title(upper));
-            format!("{vendor}, from {} → {upper} ({})", books.of_size(it.size), it.source)
-        };
         let version = |change: &super::rulings::Change| match &change.what {
             Changed::Made(ruling) => {
                 let verb = match ruling.kind {
@@ -140,7 +152,7 @@ impl Policy {
             history: dates().next().zip(dates().next_back()),
             max_error,
             replayed: in_use.map(|setting| setting.total).unwrap_or_default(),
-            thresholds: coder.notes.notes.thresholds.iter().map(threshold).collect(),
+            thresholds: thresholds(&coder),
             rules: clauses,
             conflicted,
             versions: rulings.changes.iter().map(version).collect(),

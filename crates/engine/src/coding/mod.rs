@@ -28,7 +28,7 @@ use serde::Serialize;
 pub use answer::{Refusal, Reply, answer, state};
 use batch::{Batch, Decided};
 pub use coder::Reason;
-pub use document::{Clause, Difference, PastLine, Policy, backtest};
+pub use document::{Clause, Difference, PastLine, Policy, backtest, stated};
 pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};

@@ -17,7 +17,7 @@ const LONGEST_TEXT: usize = 32_000;
 const LARGEST_NUMBER: i128 = 10_i128.pow(15) - 1;
 /// In characters. Widths are taken from the first rows.
 const WIDEST_COLUMN: usize = 70;
-const PROSE_WIDTH: usize = 130;
+const PROSE_WIDTH: usize = 120;
 const ROWS_MEASURED: usize = 2_000;
 
 pub fn write(document: &Document, most_rows: usize) -> Result<Vec<u8>, XlsxError> {
@@ -44,15 +44,13 @@ fn sheet(title: &str, section: &Section, rows: &[Row], number: usize) -> Result<
 
     let widths = if rows.is_empty() { vec![PROSE_WIDTH] } else { widths(section, rows) };
     widths.iter().zip(0..).try_for_each(|(width, column)| sheet.set_column_width(column, *width as f64).map(drop))?;
-    // Prose spans as many columns as a screen shows. A spreadsheet does not fit a merged row's height by itself.
+    // Prose spans as many columns as a screen shows.
     let span = (1..widths.len()).find(|count| widths[..*count].iter().sum::<usize>() >= 90).unwrap_or(widths.len());
     for (paragraph, row) in section.paragraphs.iter().zip(2..) {
         if span > 1 {
-            let lines = paragraph.chars().count().div_ceil(widths[..span].iter().sum());
-            sheet
-                .merge_range(row, 0, row, span as u16 - 1, "", &text)?
-                .set_row_height(row, 15.0 * lines as f64 + 4.0)?;
+            sheet.merge_range(row, 0, row, span as u16 - 1, "", &text)?;
         }
+        sheet.set_row_height(row, height(lines(paragraph, widths[..span].iter().sum())) + 6.0)?;
         sheet.write_string_with_format(row, 0, cut(paragraph), &text)?;
     }
     if rows.is_empty() {
@@ -63,26 +61,36 @@ fn sheet(title: &str, section: &Section, rows: &[Row], number: usize) -> Result<
     let (top, last) = (section.paragraphs.len() as u32 + 2, section.columns.len() as u16 - 1);
     let heading = plain.clone().set_bold().set_background_color(0xED_F0_F5).set_border_bottom(FormatBorder::Thin);
     for ((name, _), column) in section.columns.iter().zip(0..) {
-        let side = if section.holds_figures(column.into()) { FormatAlign::Right } else { FormatAlign::Left };
-        sheet.write_string_with_format(
-            top,
-            column,
-            *name,
-            &heading.clone().set_align(side).set_indent(indent(side)),
-        )?;
+        // The indent keeps a heading clear of its filter's button.
+        let flush_right =
+            section.holds_figures(column.into()).then(|| heading.clone().set_align(FormatAlign::Right).set_indent(2));
+        sheet.write_string_with_format(top, column, *name, flush_right.as_ref().unwrap_or(&heading))?;
     }
     sheet.set_freeze_panes(top + 1, 0)?.set_repeat_rows(top, top)?.autofilter(top, 0, top + rows.len() as u32, last)?;
     let formats = [Formats::new(&plain), Formats::new(&plain.set_bold().set_border_top(FormatBorder::Thin))];
     for (row, at) in rows.iter().zip(top + 1..) {
         let formats = &formats[usize::from(row.is_total)];
         row.cells.iter().zip(0..).try_for_each(|(cell, column)| formats.write(&mut sheet, at, column, cell))?;
+        let texts = row
+            .cells
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| if let Cell::Text(text) = cell { lines(text, *width) } else { 1 });
+        if let Some(lines @ 2..) = texts.max() {
+            sheet.set_row_height(at, height(lines))?;
+        }
     }
     Ok(sheet)
 }
 
-/// What is set flush right keeps clear of the filter's button and of the next column's text.
-fn indent(side: FormatAlign) -> u8 {
-    if side == FormatAlign::Right { 2 } else { 0 }
+/// About how many lines a text takes in a cell of this width. Not every spreadsheet fits a row's height by itself.
+fn lines(text: &str, width: usize) -> usize {
+    text.lines().map(|line| line.chars().count().div_ceil(width).max(1)).sum()
+}
+
+/// In points, up to the most that a row can have.
+fn height(lines: usize) -> f64 {
+    (15.0 * lines as f64).min(400.0)
 }
 
 fn widths(section: &Section, rows: &[Row]) -> Vec<usize> {
@@ -111,9 +119,11 @@ struct Formats {
 
 impl Formats {
     fn new(base: &Format) -> Self {
-        let figure = base.clone().set_align(FormatAlign::Right).set_indent(indent(FormatAlign::Right));
-        let number =
-            |decimals| figure.clone().set_num_format(format!("#,##0.{}", "0".repeat(decimals)).trim_end_matches('.'));
+        let figure = base.clone().set_align(FormatAlign::Right);
+        let number = |decimals: usize| {
+            let digits = format!("#,##0.{}", "0".repeat(decimals));
+            figure.clone().set_num_format(format!("{}_)_)_)", digits.trim_end_matches('.')))
+        };
         Self {
             text: base.clone().set_text_wrap(),
             date: base.clone().set_num_format("yyyy-mm-dd").set_align(FormatAlign::Left),

@@ -5,6 +5,7 @@ use crate::package::table::{BULLET, Place, Row, Section, joined};
 
 /// Past these the workbook has the rest. The totals of what is printed are printed too.
 const MOST_ROWS: usize = 2_000;
+const MOST_IN_BAND: usize = 250;
 const MOST_CHARACTERS: usize = 6_000;
 
 const BODY: Style = Style::plain(8.0);
@@ -74,14 +75,19 @@ impl<'a> Grid<'a> {
     }
 
     fn rows(&mut self) {
-        let (mut left_out, mut is_first) = (0, true);
+        let (mut printed, mut in_band, mut left_out) = (0, 0, 0);
         for (at, row) in self.section.rows.iter().enumerate() {
-            if at >= MOST_ROWS && !(row.is_total && self.band_of(row) == self.band) {
+            let band = self.band_of(row);
+            let is_new = band != self.band;
+            in_band = if is_new { 0 } else { in_band + usize::from(!band.is_empty()) };
+            let sums_up = row.is_total && (!is_new || band.is_empty());
+            if !sums_up && (printed >= MOST_ROWS || in_band >= MOST_IN_BAND) {
                 left_out += 1;
                 continue;
             }
             self.say_left_out(std::mem::take(&mut left_out));
-            self.row(at, std::mem::take(&mut is_first));
+            self.row(at, printed == 0);
+            printed += 1;
         }
         self.say_left_out(left_out);
     }

@@ -1,8 +1,9 @@
 //! The month's journal entries, and the schedules that run on from it.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use books::{Entry, Marker, Money};
+use books::{Decimal, Entry, Marker, Money, Text};
 use engine::{Approval, Books, Close, Context, EntryState, Item, Status, Verdict, awaited};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,12 +40,11 @@ struct Series<'a> {
 impl<'a> Series<'a> {
     fn of(books: &Books, item: &'a Item) -> Self {
         let it = item.finding;
-        let party = it.records.iter().chain(&it.supporting).find_map(|record| books.party(*record));
+        let party = it.party(books);
         let record = it.records.first().map(|record| books.name(*record)).unwrap_or_default();
-        let authority = match item.approved_by {
-            [] if item.is_accepted() => "Resolved without approval".into(),
-            [] => String::new(),
-            by => format!("Approved by {}", by.join(" and ")),
+        let authority = match item.note.as_str() {
+            _ if item.approved_by.is_empty() && item.is_accepted() => "Resolved without approval".into(),
+            note => note.trim_end_matches('.').into(),
         };
         let purpose = joined([record.into(), shortened(party.map_or("", |it| it))]);
         Self {
@@ -60,6 +60,10 @@ impl<'a> Series<'a> {
 
     fn rank(&self) -> impl Ord {
         (&self.kind, &self.purpose, self.marker)
+    }
+
+    fn is_reversed(&self) -> bool {
+        matches!(&*self.entries, [first, second] if *second == first.reversed_in(second.period))
     }
 
     fn steps(&self) -> impl Iterator<Item = (Marker, &Entry)> {
@@ -118,14 +122,20 @@ fn lines(context: Context, mut all: Vec<Series>) -> Vec<Row> {
         let is_due = |month| month == context.period || month < context.period && !it.is_carried_over;
         for (marker, entry) in it.steps().filter(|(_, entry)| is_due(entry.period)) {
             let (name, date, state) = (marker.to_string(), entry.period.last_day(), it.state(context, marker));
-            rows.extend(entry.lines.iter().map(|line| {
+            let kind = match marker.step {
+                0 => it.kind.clone(),
+                _ if it.is_reversed() => format!("{}, reversed", it.kind),
+                _ => format!("{}, released", it.kind),
+            };
+            let (credited, debited): (Vec<_>, Vec<_>) = entry.lines.iter().partition(|line| line.amount.is_negative());
+            rows.extend(debited.into_iter().chain(credited).map(|line| {
                 let foreign = line.foreign.map(|it| format!("{} {}", it.abs(), it.currency())).unwrap_or_default();
                 let side = |is_credit| (line.amount.is_negative() == is_credit).then(|| line.amount.abs());
                 let account = joined([books.account_title(&line.account), foreign]);
                 row![
                     &name,
                     date,
-                    &it.kind,
+                    &kind,
                     &it.purpose,
                     &it.authority,
                     state,
@@ -142,7 +152,7 @@ fn lines(context: Context, mut all: Vec<Series>) -> Vec<Row> {
     rows
 }
 
-pub fn accepted(close: &Close) -> Section {
+fn accepted_series<'a>(close: &'a Close) -> Vec<Series<'a>> {
     let books = close.context.books;
     let own = close.items.iter().filter(|item| item.is_accepted()).map(|item| Series::of(books, item));
     let reversals = close.due().into_iter().filter(|due| due.marker.undoes).map(|due| Series {
@@ -154,7 +164,23 @@ pub fn accepted(close: &Close) -> Section {
         authority: String::new(),
         is_accepted: true,
     });
-    let rows = lines(close.context, own.chain(reversals).chain(carried_over(close)).collect());
+    own.chain(reversals).chain(carried_over(close)).collect()
+}
+
+/// What the accepted entries that are due by the month's end, and not booked by then, add to each account.
+pub fn unbooked(close: &Close) -> BTreeMap<Text, Decimal> {
+    let (Context { books, period, .. }, mut sums) = (close.context, BTreeMap::<Text, Decimal>::new());
+    let is_unbooked = |marker| books.lines_marked(marker).all(|line| line.date > period.last_day());
+    for series in accepted_series(close) {
+        let due = series.steps().filter(|(marker, entry)| entry.period <= period && is_unbooked(*marker));
+        due.flat_map(|(_, entry)| &entry.lines)
+            .for_each(|it| *sums.entry(it.account.clone()).or_default() += it.amount.decimal());
+    }
+    sums
+}
+
+pub fn accepted(close: &Close) -> Section {
+    let rows = lines(close.context, accepted_series(close));
     let intro = "What was approved or resolved, with this month's reversals and releases from earlier schedules.";
     Section::new("Entries", intro, LINES, rows)
 }
@@ -168,8 +194,9 @@ pub fn drafts(close: &Close) -> Option<Section> {
 
 pub fn schedules(close: &Close) -> Section {
     let Context { books, period, .. } = close.context;
-    let own = close.items.iter().filter(|item| item.is_accepted() && item.entries.len() > 1);
-    let mut all: Vec<_> = own.map(|item| Series::of(books, item)).chain(carried_over(close)).collect();
+    let own = close.items.iter().filter(|item| item.status != Status::Rejected && item.entries.len() > 1);
+    let running = carried_over(close).into_iter().filter(|it| !it.is_reversed());
+    let mut all: Vec<_> = own.map(|item| Series::of(books, item)).chain(running).collect();
     all.sort_by(|a, b| a.rank().cmp(&b.rank()));
     let rows = all.iter().flat_map(|it| {
         let mut left = Money::total(books.currency(), it.entries.iter().map(|entry| debits(books, entry)));
@@ -195,9 +222,25 @@ pub fn schedules(close: &Close) -> Section {
         })
     });
     let totals = all.chunk_by(|a, b| a.kind == b.kind).map(|same| {
-        let later = same.iter().flat_map(|it| it.entries.iter()).filter(|entry| entry.period > period);
+        let later = same
+            .iter()
+            .filter(|it| it.is_accepted)
+            .flat_map(|it| it.entries.iter())
+            .filter(|entry| entry.period > period);
         let left = Money::total(books.currency(), later.map(|entry| debits(books, entry)));
-        row!["", "", "Still to come at the month's end", "", period.last_day(), &same[0].kind, "", "", "", left].total()
+        row![
+            "",
+            "",
+            "Approved and still to come at the month's end",
+            "",
+            period.last_day(),
+            &same[0].kind,
+            "",
+            "",
+            "",
+            left
+        ]
+        .total()
     });
     let columns = &[
         ("Item", Band),
@@ -211,6 +254,6 @@ pub fn schedules(close: &Close) -> Section {
         ("Amount", Share(12)),
         ("Still to come", Share(12)),
     ];
-    let intro = "Each approved accrual with its reversal, and each prepaid cost with its releases. Those of earlier months stay until their last entry.";
+    let intro = "Each accrual with its reversal, and each prepaid cost with its releases. An earlier month's releases stay until the last.";
     Section::new("Accruals and prepayments", intro, columns, rows.chain(totals))
 }

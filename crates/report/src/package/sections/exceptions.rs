@@ -54,7 +54,7 @@ pub fn items(close: &Close, log: &[Logged]) -> Section {
     let books = close.context.books;
     let mut history: FxHashMap<ItemId, Vec<String>> = FxHashMap::default();
     for (item, it) in log.iter().filter_map(|it| Some((it.event.item()?, it))) {
-        let told = deed(&it.event).map(|deed| format!("{}: {} {deed}", moment(&it.at), it.actor));
+        let told = deed(&it.event).map(|deed| format!("{BULLET}{}: {} {deed}", moment(&it.at), it.actor));
         history.entry(item).or_default().extend(told);
     }
     let mut items: Vec<_> = exceptions(close).map(|item| (item.finding.control.label_in(books), item)).collect();
@@ -68,11 +68,11 @@ pub fn items(close: &Close, log: &[Logged]) -> Section {
             it.id.as_str(),
             it.date,
             words(it.kind),
+            status,
             it.amount,
             (it.amount.currency() != books.currency()).then(|| it.amount.currency().to_string()),
             format!("{}{}", it.explanation, if it.flagged { FLAGGED } else { "" }),
             evidence(books, it),
-            status,
             decision(item),
             history.remove(&it.id).unwrap_or_default().join("\n"),
             item.prepared_by.join(", "),
@@ -85,12 +85,12 @@ pub fn items(close: &Close, log: &[Logged]) -> Section {
         ("Item", Share(8)),
         ("Date", Under),
         ("Kind", Share(9)),
+        ("Status", Under),
         ("Amount", Share(9)),
         ("Foreign currency", Under),
-        ("Finding", Share(45)),
+        ("Finding", Share(51)),
         ("Evidence", Under),
-        ("Status", Share(7)),
-        ("Decision", Share(22)),
+        ("Decision", Share(23)),
         ("History", Under),
         ("Edited by", Nowhere),
         ("Approved by", Nowhere),
@@ -170,7 +170,7 @@ pub fn by_hand(close: &Close, log: &[Logged]) -> Section {
             row![it.number as usize, moment(&it.at), &it.actor, item.map(|it| it.to_string()), deed(&it.event)]
         })
     });
-    let intro = "Overrides of the two-person rule, edited entries, undone decisions, matches made or parted by hand, and reopenings, each with its number in the log.";
+    let intro = "Overrides of the two-person rule, edited entries, undone decisions, matches made or parted by hand, and reopenings.";
     let columns = &[
         ("Event", Share(6)),
         ("When", Share(15)),

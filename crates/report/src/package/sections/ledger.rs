@@ -1,6 +1,7 @@
 //! The ledger's balances, and how the payables account ties to the bills.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use books::{Decimal, LedgerLine};
 use engine::{Close, Context};
@@ -8,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::words;
 use crate::package::Figures;
-use crate::package::table::Place::{Band, Share};
+use crate::package::table::Place::{Band, Share, Under};
 use crate::package::table::{BULLET, Cell, Section, joined, row, shortened};
 
 /// How many lines explain an account's movement.
@@ -35,27 +36,34 @@ pub fn movements(close: &Close, figures: &Figures) -> Section {
         lines.insert(lines.partition_point(|it| rank(it) < rank(line)), line);
         lines.truncate(DRIVERS);
     }
-    let mut totals = [Decimal::ZERO; 3];
-    let rows = figures.accounts.iter().map(|(code, it)| {
+    let (unbooked, mut totals) = (super::entries::unbooked(close), [Decimal::ZERO; 5]);
+    let line = |title: String, sums: [Decimal; 5], drivers: String| {
+        let [opening, change, closing, to_book, adjusted] = sums.map(|it| books.money(it));
+        row![title, drivers, opening, change, closing, to_book, adjusted]
+    };
+    let codes: BTreeSet<_> = figures.accounts.keys().chain(unbooked.keys()).collect();
+    let rows = codes.into_iter().map(|code| {
         let drivers = largest.get(code.as_str()).into_iter().flatten().map(|it| {
             let text = shortened(&joined([&it.entry, &it.party, &it.memo]));
             format!("{BULLET}{}", joined([it.amount.into(), it.date.into(), Cell::from(text)]))
         });
-        let sums = [it.opening, it.debits + it.credits, it.closing()];
+        let it = figures.accounts.get(code).cloned().unwrap_or_default();
+        let to_book = unbooked.get(code).copied().unwrap_or_default();
+        let sums = [it.opening, it.debits + it.credits, it.closing(), to_book, it.closing() + to_book];
         totals = std::array::from_fn(|at| totals[at] + sums[at]);
-        let [opening, change, closing] = sums.map(|it| books.money(it));
-        row![books.account_title(code), opening, change, closing, drivers.collect::<Vec<_>>().join("\n")]
+        line(books.account_title(code), sums, drivers.collect::<Vec<_>>().join("\n"))
     });
     let mut rows: Vec<_> = rows.collect();
-    let [opening, change, closing] = totals.map(|it| books.money(it));
-    rows.push(row!["Total", opening, change, closing, ""].total());
+    rows.push(line("Total".into(), totals, String::new()).total());
     let columns = &[
-        ("Account", Share(20)),
-        ("Last month's end", Share(12)),
-        ("Movement", Share(11)),
-        ("This month's end", Share(12)),
-        ("Largest lines", Share(45)),
+        ("Account", Share(50)),
+        ("Largest lines", Under),
+        ("Opening", Share(10)),
+        ("Movement", Share(10)),
+        ("Closing", Share(10)),
+        ("To be booked", Share(10)),
+        ("Adjusted", Share(10)),
     ];
-    let intro = "As the ledger holds them, without the entries that it does not hold yet. A debit is positive.";
+    let intro = "The ledger's balances at the end of last month and of this one, and with the accepted entries that it does not hold yet. A debit is positive. Under each account are its largest lines of the month.";
     Section::new("Balance movements", intro, columns, rows)
 }

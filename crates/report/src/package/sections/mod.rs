@@ -14,27 +14,25 @@ use super::table::Section;
 use super::{Figures, Signer};
 
 pub fn all(close: &Close, figures: &Figures, log: &[Logged], signer: Option<&Signer>) -> Vec<Section> {
-    let work = || {
-        [
-            Some(summary::narrative(close, signer)),
-            Some(summary::checklist(close)),
-            Some(summary::not_checked(close)),
-            Some(bank::statements(close)),
-            Some(bank::reconciling_items(close)),
-            ledger::payables(close),
-            Some(exceptions::controls(close)),
-            Some(exceptions::items(close, log)),
-            Some(exceptions::by_hand(close, log)),
-            Some(entries::accepted(close)),
-            entries::drafts(close),
-            Some(entries::schedules(close)),
-            Some(ledger::movements(close, figures)),
-            policy::codings(close),
-        ]
-    };
-    // The coding policy is mined again, which takes as long as all the rest.
-    let (work, policy) = rayon::join(work, || policy::in_force(close));
-    work.into_iter().flatten().chain([policy, summary::sources(log)]).collect()
+    let sections = [
+        Some(summary::narrative(close, signer)),
+        Some(summary::checklist(close)),
+        Some(summary::not_checked(close)),
+        Some(bank::statements(close)),
+        Some(bank::reconciling_items(close)),
+        ledger::payables(close),
+        Some(exceptions::controls(close)),
+        Some(exceptions::items(close, log)),
+        Some(exceptions::by_hand(close, log)),
+        Some(entries::accepted(close)),
+        entries::drafts(close),
+        Some(entries::schedules(close)),
+        Some(ledger::movements(close, figures)),
+        policy::codings(close),
+        Some(policy::in_force(close)),
+        Some(summary::sources(log)),
+    ];
+    sections.into_iter().flatten().collect()
 }
 
 /// `bank_fee` as `Bank fee`.

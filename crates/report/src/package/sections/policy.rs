@@ -1,15 +1,17 @@
 //! The rules that the month was closed under, and the bills that they coded.
 
-use engine::coding::{Policy, Status};
-use engine::{Close, Context};
+use std::collections::BTreeMap;
+
+use engine::coding::{Source, Status, stated};
+use engine::{Close, Context, count};
 
 use super::words;
 use crate::package::table::Place::{Band, Nowhere, Share};
 use crate::package::table::{Section, row};
 
 pub fn in_force(close: &Close) -> Section {
-    let Context { books, decisions, period } = close.context;
-    let (settings, coding) = (&books.settings, Policy::of(books, &decisions.coding, Some(period)));
+    let Context { books, decisions, .. } = close.context;
+    let settings = &books.settings;
     let [materiality, item, month] =
         [settings.policy.materiality, settings.gate.item_cap, settings.gate.month_cap].map(|it| books.money(it));
     let kinds = settings.gate.kinds.join(", ").replace('_', " ");
@@ -27,9 +29,16 @@ pub fn in_force(close: &Close) -> Section {
     rows.extend(decisions.team.members().map(|it| row!["People", format!("{}, {}", it.name, it.role), "log"]));
     let bank_rules = decisions.rules.values();
     rows.extend(bank_rules.map(|(rule, by)| row!["Bank rules", words(&rule.to_string()), format!("approved by {by}")]));
-    rows.extend(coding.thresholds.iter().map(|it| row!["Capitalisation thresholds", it, ""]));
-    rows.extend(coding.rules.iter().map(|it| row!["Coding rules", it.rule.text.as_str(), it.rule.source.to_string()]));
-    let intro = "A setting that tieout.toml does not give has its default.";
+    let given = stated(books, &decisions.coding);
+    rows.extend(given.iter().map(|it| row!["Coding rules that people gave", &it.text, it.source.to_string()]));
+    let mut applied: BTreeMap<&str, (&Source, usize)> = BTreeMap::new();
+    for coding in close.analysis.codings.iter().filter(|it| it.status == Status::Coded) {
+        coding.rule.iter().for_each(|rule| applied.entry(&rule.text).or_insert((&rule.source, 0)).1 += 1);
+    }
+    rows.extend(applied.into_iter().map(|(text, (source, lines))| {
+        row!["Coding rules applied this month", format!("{text} ({})", count(lines, "bill line")), source.to_string()]
+    }));
+    let intro = "The limits are those of tieout.toml, or the defaults where it gives none.";
     Section::new("Policy in force", intro, &[("Kind", Band), ("Rule", Share(62)), ("Source", Share(38))], rows)
 }
 
