@@ -24,10 +24,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 )]
 struct Arguments {
     /// Print one JSON document on standard output, and nothing else
-    #[arg(long, global = true)]
+    #[arg(long, global = true, display_order = 100)]
     json: bool,
     /// Keep companies in this database, postgres://USER@HOST/NAME, and not in their folders
-    #[arg(long, global = true, value_name = "URL", env = "TIEOUT_STORE", hide_env_values = true)]
+    #[arg(long, global = true, display_order = 100, value_name = "URL", env = "TIEOUT_STORE", hide_env_values = true)]
     store: Option<String>,
     #[command(subcommand)]
     command: commands::Command,

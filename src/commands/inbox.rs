@@ -1,5 +1,7 @@
 //! `tieout inbox` and `tieout show`
 
+use std::collections::BTreeSet;
+
 use books::ItemId;
 use engine::{Record, Status};
 use serde_json::json;
@@ -28,10 +30,18 @@ impl Inbox {
         let mut company = self.folder.open()?;
         let close = company.result(company.period(self.month.period)?)?;
         let wanted = close.items.iter().filter(|item| self.all || item.status == Status::Review);
+        let kinds: BTreeSet<_> = wanted.clone().map(|item| item.finding.kind).collect();
         let items: Vec<_> =
             wanted.filter(|item| self.kind.as_ref().is_none_or(|kind| kind == item.finding.kind)).collect();
         let views: Vec<_> = items.iter().map(|item| close.view(item)).collect();
         terminal.print(&json!({ "period": close.context.period, "items": views }), || match items.as_slice() {
+            [] if !kinds.is_empty() => {
+                format!(
+                    "None of that kind in {}. There are: {}.",
+                    close.context.period,
+                    Vec::from_iter(kinds).join(", ")
+                )
+            }
             [] => format!("Nothing to list in {}.", close.context.period),
             items => format!("{}\n{}", show::items(items), show::next_steps(&close, &self.folder.typed())),
         })

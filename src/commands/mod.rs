@@ -164,6 +164,9 @@ impl Folder {
 
     /// The company as it was at its last close.
     fn open(&self) -> Result<Company> {
+        if self.database.address().is_none() {
+            std::fs::read_dir(&self.path).map_err(app::Error::io(&self.path))?;
+        }
         self.home()?.open()
     }
 
@@ -223,23 +226,25 @@ pub struct Person {
     name: String,
 }
 
+const AMBIGUOUS: &str = "Where a file is ambiguous";
+
 /// How to read files that stand alone, where they are ambiguous.
 #[derive(Args)]
 pub struct Reading {
     /// The currency of amounts that name none, which matters if it does not have two decimals
-    #[arg(long, value_name = "CODE")]
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "CODE")]
     currency: Option<Currency>,
     /// The order of day and month, where the dates do not show it
-    #[arg(long, value_name = "dmy|mdy|ymd", value_parser = by_name::<DateOrder>)]
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "dmy|mdy|ymd", value_parser = by_name::<DateOrder>)]
     dates: Option<DateOrder>,
     /// The decimal mark, where the numbers do not show it
-    #[arg(long, value_name = "point|comma", value_parser = by_name::<DecimalMark>)]
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "point|comma", value_parser = by_name::<DecimalMark>)]
     decimal: Option<DecimalMark>,
     /// The sign of money out, in a statement with one column of amounts
-    #[arg(long, value_name = "positive|negative", value_parser = by_name::<Sign>)]
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "positive|negative", value_parser = by_name::<Sign>)]
     money_out: Option<Sign>,
     /// The worksheet, where several hold tables
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, help_heading = AMBIGUOUS, value_name = "NAME")]
     sheet: Option<Text>,
 }
 

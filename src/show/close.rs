@@ -1,6 +1,7 @@
 //! A month's close: the statements, what needs a person, and what to type next.
 
 use books::{Currency, Money};
+use engine::coding::QUESTION;
 use engine::{Close, Level, Statement, Status};
 
 use super::{count, items, table, wrapped};
@@ -122,7 +123,10 @@ pub fn next_steps(close: &Close, folder: &str) -> String {
     let mut steps = Vec::new();
     if let Some(first) = review.clone().next() {
         steps.push([format!("tieout show {folder} {}", first.finding.id), "the evidence and the draft".into()]);
-        steps.push([format!("tieout approve {folder} {} --as NAME", first.finding.id), "or reject".into()]);
+        steps.push(match first.finding.kind {
+            QUESTION => [format!("tieout answer {folder} {} ACCOUNT --as NAME", first.finding.id), String::new()],
+            _ => [format!("tieout approve {folder} {} --as NAME", first.finding.id), "or reject".into()],
+        });
     }
     if staged > 1 {
         steps.push([

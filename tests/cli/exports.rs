@@ -254,3 +254,18 @@ fn journals_and_extracts_of_the_same_days_take_nothing_from_each_other() {
     folder.write("ledger/year2.csv", cash);
     assert!(items(&folder.close("2026-01"), "status", "review").is_empty());
 }
+
+#[test]
+fn with_no_currency_set_the_bills_that_have_no_rate_give_it() {
+    let folder = Folder::generated(&demo::Plan { history: 2, ..demo::Plan::new(1) });
+    let unset: Vec<_> = folder.read("tieout.toml").lines().map(|line| line.replace("currency =", "#")).collect();
+    let expected = folder.close("2026-01");
+    folder.write("tieout.toml", unset.join("\n"));
+    crate::folder::assert_same(&folder.close("2026-01")["items"], &expected["items"]);
+}
+
+#[test]
+fn a_ledger_given_as_the_statement_is_refused() {
+    let refusal = books(BANK, LEDGER).refusal("reconcile ledger/year.csv bank/main.csv");
+    assert!(refusal.contains("the statement first"), "{refusal}");
+}

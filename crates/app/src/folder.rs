@@ -63,8 +63,11 @@ pub fn list(folder: &Path) -> Result<Vec<String>> {
     let entries = walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
     let mut paths = Vec::new();
     for entry in entries.filter_entry(|entry| !is_litter(entry)) {
-        let entry = entry
-            .map_err(|error| Error::Io { path: error.path().unwrap_or(folder).to_owned(), source: error.into() })?;
+        let entry = entry.map_err(|error| {
+            let path = error.path().unwrap_or(folder).to_owned();
+            let source = error.into_io_error().unwrap_or_else(|| std::io::Error::other("its links lead in a circle"));
+            Error::Io { path, source }
+        })?;
         let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
         if entry.file_type().is_file() {
             paths.push(inside.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"));

@@ -1,5 +1,7 @@
 //! From a company's files to its books.
 
+use std::collections::BTreeMap;
+
 use books::settings::Layout;
 use books::{Currency, Part, Problem, Records, Settings};
 use engine::Books;
@@ -63,10 +65,8 @@ pub fn sources(
     former: usize,
 ) -> Result<(Settings, Vec<Source>, Vec<String>)> {
     let mut readings = read_all(&settings, inputs)?;
-    // With no currency set, the company's is the one that its statements name.
-    let statements = readings.iter().flatten().flat_map(|reading| &reading.records.statements);
-    let stated = statements.map(|statement| statement.currency).find(|currency| *currency != Currency::UNSTATED);
-    if let Some(currency) = stated.filter(|_| settings.currency == Currency::UNSTATED) {
+    let stated = || own_currency(readings.iter().flatten().map(|reading| &reading.records));
+    if let Some(currency) = (settings.currency == Currency::UNSTATED).then(stated).flatten() {
         settings.currency = currency;
         readings = read_all(&settings, inputs)?;
     }
@@ -91,6 +91,22 @@ pub fn sources(
         sources.push(Source::new(&input.file.path, input.part, records));
     }
     if problems.is_empty() { Ok((settings, sources, notices)) } else { Err(problems.into()) }
+}
+
+/// With no currency set, the company's is the one that its statements name, or else that of most bills and payments,
+/// leaving aside those that have a rate.
+fn own_currency<'a>(files: impl Iterator<Item = &'a Records> + Clone) -> Option<Currency> {
+    let is_stated = |currency: &Currency| *currency != Currency::UNSTATED;
+    let of_documents = || {
+        let mut counts = BTreeMap::<Currency, usize>::new();
+        let amounts =
+            |it: &'a Records| it.bills.iter().map(|it| it.amount).chain(it.payments.iter().map(|it| it.amount));
+        files.clone().flat_map(amounts).for_each(|amount| *counts.entry(amount.currency()).or_default() += 1);
+        files.clone().flat_map(|it| &it.rates).for_each(|rate| _ = counts.remove(&rate.currency));
+        let all: usize = counts.values().sum();
+        counts.into_iter().find(|(_, count)| count * 2 > all).map(|(currency, _)| currency).filter(is_stated)
+    };
+    files.clone().flat_map(|it| &it.statements).map(|it| it.currency).find(is_stated).or_else(of_documents)
 }
 
 fn notice(problem: &Problem) -> String {

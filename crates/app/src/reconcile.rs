@@ -1,7 +1,7 @@
 //! Two files, no settings, nothing stored.
 
 use books::settings::{BankAccount, Layout};
-use books::{Currency, Part, Period, Problem, Settings};
+use books::{Currency, Part, Period, Problem, Settings, Statement};
 use engine::{Analysis, Books, Close, Context, Decisions};
 
 use crate::load::{self, Input};
@@ -34,6 +34,7 @@ pub fn reconcile(
     let inputs =
         [(bank, Part::Bank), (ledger, Part::Ledger)].map(|(file, part)| Input { file, part, layout: layout.clone() });
     let (mut settings, mut sources, notices) = load::sources(settings, &inputs, 0)?;
+    refuse_a_ledger(bank, &sources[0].records.statements, layout)?;
     load::name_cash_book(&mut settings, &mut sources);
     let lines = &sources[1].records.ledger;
     if let Some(account) =
@@ -53,4 +54,18 @@ pub fn reconcile(
     let decisions = Decisions::default();
     let analysis = engine::analyse_bank(Context { books: &books, decisions: &decisions, period: Period::of(last) });
     Ok(Reconciled { books, decisions, analysis })
+}
+
+/// A ledger's table also reads as statements, one for each account, and these add up to nothing.
+fn refuse_a_ledger(bank: &File, statements: &[Statement], layout: &Layout) -> Result<()> {
+    let net: i128 = statements.iter().flat_map(|it| &it.lines).map(|line| line.amount.minor()).sum();
+    let request = read::Request { name: &bank.path, file: 0, part: None, currency: Currency::UNSTATED, layout };
+    if net == 0
+        && statements.len() > 1
+        && read::read(&bank.bytes, &request).is_ok_and(|reading| reading.part == Part::Ledger)
+    {
+        let remedy = "give the statement first, then the ledger";
+        return Err(Problem::new(&bank.path, "this is a ledger, not a statement", remedy).into());
+    }
+    Ok(())
 }

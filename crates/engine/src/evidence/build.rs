@@ -199,7 +199,8 @@ impl<'a> Builder<'a> {
     fn bank(&mut self, analysis: &Analysis) {
         let books = self.books;
         for account in &books.cash_accounts {
-            let Some(hub) = self.hub(Kind::BankAccount, &account.code, account.currency.code()) else { continue };
+            let currency = if account.currency == Currency::UNSTATED { "" } else { account.currency.code() };
+            let Some(hub) = self.hub(Kind::BankAccount, &account.code, currency) else { continue };
             let in_ledger = self.account(&account.code);
             self.link(hub, Link::PostedTo, in_ledger);
             for at in account.lines.clone() {

@@ -12,7 +12,7 @@ const NAMES: &[(&str, Option<AccountClass>, &[&str])] = &[
     ("payables", Some(Liability), &["accounts payable", "trade payables", "trade creditors", "creditors control"]),
     ("receivables", Some(Asset), &["accounts receivable", "trade receivables", "trade debtors", "debtors control"]),
     ("inventory", Some(Asset), &["inventory", "stock"]),
-    ("accrued", Some(Liability), &["accrued liabilities", "accrued expenses", "accruals"]),
+    ("accrued", Some(Liability), &["accrued liabilities", "accrued expenses", "accrued costs", "accruals"]),
     ("prepaid", Some(Asset), &["prepaid", "prepayments"]),
     ("suspense", None, &["suspense", "ask my accountant"]),
     ("bank_fees", Some(Expense), &["bank charges", "bank fees", "bank service"]),
