@@ -135,7 +135,7 @@ fn controls_take_the_users_labels_and_a_mistyped_one_is_refused() {
     let folder = books("B1 | 01-06 | -25.00 | WIRE FEE", "");
     folder.write("tieout.toml", format!("{SETTINGS}[controls]\nbank = 'C-7'\n"));
     folder.text(&format!("approve . {} --as Ada", id_of(&folder, "2026-01", "B1")));
-    assert!(folder.text("log .").contains("C-7 bank_fee"));
+    assert!(folder.text("log .").contains("C-7 bank fee"));
     folder.write("tieout.toml", format!("{SETTINGS}[controls]\nbnak = 'C-7'\n"));
     assert!(folder.refusal("close . --period 2026-01").contains("bnak"));
 }

@@ -86,7 +86,7 @@ fn months_are_signed_one_after_another_and_reopened_together() {
     }
     folder.write("ledger/year.csv", ledger(&sales.replace("600.00 | Acme", "600.00 | Apex")));
     assert_eq!(states(), ["signed", "suspended", "suspended"]);
-    let reopened = folder.json("reopen . --period 2026-02 --reason renamed --as Bo");
+    let reopened = folder.json("reopen . --period 2026-02 --note renamed --as Bo");
     assert_eq!(reopened["reopened"], serde_json::json!(months[1..]));
     assert_eq!(states(), ["signed", "open", "open"]);
     let drafts =
@@ -97,7 +97,7 @@ fn months_are_signed_one_after_another_and_reopened_together() {
 
 #[test]
 fn what_a_late_bill_raises_for_a_signed_month_is_drafted_in_the_first_open_one() {
-    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    let (folder, fee) = with_fee("25.00", "Bo=controller");
     folder.write("tieout.toml", format!("{SETTINGS}[accounts]\naccrued = '220'\nprepaid = '120'\n"));
     folder.close("2026-01");
     folder.text(&format!("approve . {fee} --as Bo"));
@@ -115,7 +115,7 @@ fn what_a_late_bill_raises_for_a_signed_month_is_drafted_in_the_first_open_one()
 
 #[test]
 fn an_entry_that_is_a_draft_again_moves_out_of_the_signed_month() {
-    let (folder, fee) = with_fee("25.00", "--set Bo=controller");
+    let (folder, fee) = with_fee("25.00", "Bo=controller");
     folder.text(&format!("approve . {fee} --account 699 --as Bo"));
     folder.text(&format!("approve . {fee} --as Ada"));
     folder.text(SIGN);
