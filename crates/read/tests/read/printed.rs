@@ -76,7 +76,7 @@ fn a_pdf_that_unpacks_or_draws_past_the_limits_is_refused() {
     assert_says(&refusal(sharing(1, [stream("", ""), packed])), &["unpacks to more than 256 MB"]);
     let form = |next: u32| {
         let keys = format!("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X {next} 0 R>>>>");
-        stream(&keys, &"/X Do ".repeat(if next < 14 { 10 } else { 0 }))
+        stream(&keys, &if next < 14 { "/X Do ".repeat(10) } else { format!("BT/F 9 Tf({})Tj ET", "x".repeat(999)) })
     };
     let nested = [stream("", "/X Do")].into_iter().chain((5..15).map(form));
     assert_says(&refusal(sharing(1, nested)), &["draws more"]);
