@@ -13,8 +13,10 @@ const STRONG: Style = Style::bold(8.0);
 const SMALL: Style = Style::plain(7.0).coloured(GREY);
 /// Around the text of a cell.
 const PADDING: (f32, f32) = (4.0, 2.5);
+/// Of a row with one line.
+const ROW_HEIGHT: f32 = BODY.leading() + 2.0 * PADDING.1;
 /// A run of up to this many rows under one band, such as an entry's lines, starts on a page that has room for it.
-const SHORT_RUN: usize = 12;
+const SHORT_RUN: usize = 14;
 /// A taller row may be split between pages.
 const KEPT_WHOLE: f32 = 200.0;
 
@@ -113,14 +115,8 @@ impl<'a> Grid<'a> {
         let band = self.band_of(row);
         let (is_new, is_banded) = (band != self.band, !band.is_empty());
         self.band = band;
-        let run =
-            self.section.rows[at..].iter().take(SHORT_RUN + 1).take_while(|it| is_new && self.band_of(it) == self.band);
-        let rows_kept = match run.count() {
-            count @ ..=SHORT_RUN => count,
-            _ => 2,
-        };
-        let kept = (rows_kept + 2 * usize::from(is_first)) as f32 * (BODY.leading() + 2.0 * PADDING.1);
-        if self.pages.make_room(height(&lines).min(KEPT_WHOLE) + kept) || is_first {
+        let heading = if is_first { ROW_HEIGHT } else { 0.0 };
+        if self.pages.make_room(self.kept_together(at, height(&lines), is_new) + heading) || is_first {
             self.headings(!is_new);
         } else if is_new && is_banded {
             self.print_band(false);
@@ -130,6 +126,16 @@ impl<'a> Grid<'a> {
         }
         self.put(lines);
         self.pages.bar(self.width, 0.4, FAINT);
+    }
+
+    /// The room that a row needs: with the band above it, with a total below it, and with the rest of a short run.
+    fn kept_together(&self, at: usize, height: f32, starts_band: bool) -> f32 {
+        let rest = &self.section.rows[at + 1..];
+        let run = rest.iter().take(SHORT_RUN).take_while(|it| starts_band && self.band_of(it) == self.band).count();
+        let band = if starts_band { ROW_HEIGHT } else { 0.0 };
+        let total = if rest.first().is_some_and(|next| next.is_total) { ROW_HEIGHT } else { 0.0 };
+        let run = if run < SHORT_RUN { (run + 1) as f32 * ROW_HEIGHT } else { 0.0 };
+        band + run.max(height.min(KEPT_WHOLE) + total)
     }
 
     fn headings(&mut self, is_continued: bool) {

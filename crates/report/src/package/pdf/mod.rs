@@ -18,7 +18,7 @@ const FOOT: Style = Style::plain(7.5).coloured(GREY);
 /// Longer lines of prose are hard to read.
 const MEASURE: f32 = WIDTH * 0.8;
 /// A section with a table starts on a new page if less than this is left.
-const LEAST_ROOM: f32 = 170.0;
+const LEAST_ROOM: f32 = 200.0;
 
 /// Where a section starts.
 struct Start {

@@ -40,7 +40,7 @@ impl Style {
         Self { colour, ..self }
     }
 
-    pub fn leading(self) -> f32 {
+    pub const fn leading(self) -> f32 {
         self.size * 1.35
     }
 }

@@ -82,13 +82,13 @@ pub fn items(close: &Close, log: &[Logged]) -> Section {
     let columns = &[
         ("Label", Band),
         ("Control", Band),
-        ("Item", Share(8)),
+        ("Item", Share(9)),
         ("Date", Under),
         ("Kind", Share(9)),
         ("Status", Under),
         ("Amount", Share(9)),
         ("Foreign currency", Under),
-        ("Finding", Share(51)),
+        ("Finding", Share(50)),
         ("Evidence", Under),
         ("Decision", Share(23)),
         ("History", Under),
@@ -149,7 +149,7 @@ fn deed(event: &Event) -> Option<String> {
     Some(if note.is_empty() { verb.into() } else { format!("{verb}: {note}") })
 }
 
-/// The actions in which a person went against tieout's draft, or against the usual rule.
+/// Where a person went against tieout's draft or the usual rule, and the changes of role that may have allowed it.
 pub fn by_hand(close: &Close, log: &[Logged]) -> Section {
     let listed: FxHashSet<_> = close.items.iter().map(|item| item.finding.id).collect();
     // An event that names no month belongs to the one that was closed last before it.
@@ -163,6 +163,7 @@ pub fn by_hand(close: &Close, log: &[Logged]) -> Section {
             Event::Edited { subject, .. } | Event::Approved { subject, edited: true, .. } => Some(subject.period),
             Event::Matched { period, item: None, .. } | Event::Reopened { period, .. } => Some(*period),
             Event::Overridden { .. } | Event::Undone { .. } | Event::Unmatched { item: None, .. } => closed,
+            Event::RoleGiven { .. } | Event::PersonRemoved { .. } => closed,
             _ => return None,
         };
         let item = it.event.item();
@@ -170,7 +171,7 @@ pub fn by_hand(close: &Close, log: &[Logged]) -> Section {
             row![it.number as usize, moment(&it.at), &it.actor, item.map(|it| it.to_string()), deed(&it.event)]
         })
     });
-    let intro = "Overrides of the two-person rule, edited entries, undone decisions, matches made or parted by hand, and reopenings.";
+    let intro = "Overrides of the two-person rule, edited entries, undone decisions, matches made or parted by hand, reopenings, and changes of role.";
     let columns = &[
         ("Event", Share(6)),
         ("When", Share(15)),
