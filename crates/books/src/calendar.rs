@@ -15,6 +15,7 @@ pub struct Period {
 }
 
 impl Period {
+    #[inline]
     pub fn of(day: Date) -> Self {
         Self { months_since_year_zero: i32::from(day.year()) * 12 + i32::from(day.month()) - 1 }
     }
@@ -72,8 +73,12 @@ impl fmt::Debug for Period {
 crate::money::serde_as_text!(Period);
 
 /// Days since Monday 5 January 1970, for quick arithmetic on dates.
+#[inline]
 pub fn day_number(day: Date) -> i32 {
-    (day.duration_since(date(1970, 1, 5)).as_hours() / 24) as i32
+    // Years start in March here, so that a leap day comes last.
+    let (month, year) = ((i32::from(day.month()) + 9) % 12, i32::from(day.year()) - i32::from(day.month() < 3));
+    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+    year * 365 + leap_days + (month * 153 + 2) / 5 + i32::from(day.day()) - 719_473
 }
 
 /// Weekdays after `from`, up to and including `to`. Public holidays count as business days.
@@ -95,6 +100,13 @@ mod tests {
             ["2023-12", "2024-01"]
         );
         assert!(["2026-13", "26-01", "March", "2026-01-05"].iter().all(|text| text.parse::<Period>().is_err()));
+    }
+
+    #[test]
+    fn day_numbers_agree_with_the_calendar() {
+        for day in date(1890, 1, 1).series(jiff::Span::new().days(13)).take(8000).chain([Date::MIN, Date::MAX]) {
+            assert_eq!(i64::from(day_number(day)), day.duration_since(date(1970, 1, 5)).as_hours() / 24, "{day}");
+        }
     }
 
     #[test]

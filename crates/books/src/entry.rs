@@ -123,8 +123,12 @@ impl Marker {
     }
 
     /// The first marker that stands anywhere in `text`.
+    #[inline]
     pub fn find(text: &str) -> Option<Self> {
-        if !text.contains(Self::PREFIX) {
+        if text.len() < Self::PREFIX.len() + ItemId::LENGTH
+            || !text.as_bytes().contains(&b'-')
+            || !text.contains(Self::PREFIX)
+        {
             return None; // far quicker than splitting, and nearly every line ends here
         }
         let (_, rest) = text.split_once(Self::PREFIX)?;
@@ -144,6 +148,7 @@ impl Marker {
 
 impl crate::LedgerLine {
     /// The marker of the tieout entry that this line came from.
+    #[inline]
     pub fn marker(&self) -> Option<Marker> {
         [&self.reference, &self.memo, &self.entry].into_iter().find_map(|text| Marker::find(text))
     }

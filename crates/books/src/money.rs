@@ -75,16 +75,27 @@ impl Money {
     }
 
     /// The amount, unless it has a fraction of the currency's minor unit.
+    #[inline(always)]
     pub fn exact(amount: Decimal, currency: Currency) -> Option<Self> {
+        if amount.scale() == currency.decimals() {
+            return Some(Self { minor: amount.mantissa(), currency });
+        }
+        Self::rescaled(amount, currency)
+    }
+
+    fn rescaled(amount: Decimal, currency: Currency) -> Option<Self> {
         let amount = if amount.scale() > currency.decimals() { amount.normalize() } else { amount };
         let missing = currency.decimals().checked_sub(amount.scale())?;
         Some(Self { minor: amount.mantissa() * 10_i128.pow(missing), currency })
     }
 
     /// The amount rounded to the minor unit, halves away from zero. This is the only rounding rule in tieout.
+    #[inline]
     pub fn rounded(amount: Decimal, currency: Currency) -> Self {
-        let whole = amount.round_dp_with_strategy(currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
-        Self::exact(whole, currency).expect("a rounded amount has no fraction left")
+        let whole = || amount.round_dp_with_strategy(currency.decimals(), RoundingStrategy::MidpointAwayFromZero);
+        Self::exact(amount, currency)
+            .or_else(|| Self::exact(whole(), currency))
+            .expect("a rounded amount has no fraction left")
     }
 
     pub fn total(currency: Currency, amounts: impl IntoIterator<Item = Money>) -> Self {
@@ -131,6 +142,7 @@ impl Money {
     }
 
     #[track_caller]
+    #[inline]
     fn minor_beside(self, other: Self) -> i128 {
         assert!(self.currency == other.currency, "mixed {} with {}", self.currency, other.currency);
         self.minor
@@ -141,6 +153,7 @@ impl Add for Money {
     type Output = Self;
 
     #[track_caller]
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self { minor: self.minor_beside(other) + other.minor, ..self }
     }
@@ -150,6 +163,7 @@ impl Sub for Money {
     type Output = Self;
 
     #[track_caller]
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self + -other
     }
@@ -158,6 +172,7 @@ impl Sub for Money {
 impl Neg for Money {
     type Output = Self;
 
+    #[inline]
     fn neg(self) -> Self {
         Self { minor: -self.minor, ..self }
     }
@@ -165,6 +180,7 @@ impl Neg for Money {
 
 impl AddAssign for Money {
     #[track_caller]
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -172,6 +188,7 @@ impl AddAssign for Money {
 
 impl SubAssign for Money {
     #[track_caller]
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
@@ -179,6 +196,7 @@ impl SubAssign for Money {
 
 impl Ord for Money {
     #[track_caller]
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.minor_beside(*other).cmp(&other.minor())
     }
@@ -186,6 +204,7 @@ impl Ord for Money {
 
 impl PartialOrd for Money {
     #[track_caller]
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -110,11 +110,26 @@ impl Word {
 
 /// A quick test that rules out most texts as labels of a balance or a total.
 pub fn may_be_label(text: &str) -> bool {
-    static STARTS: LazyLock<rustc_hash::FxHashSet<Text>> = LazyLock::new(|| {
-        let labels = [Word::Opening, Word::Closing, Word::Balance, Word::Total];
-        let phrases = WORDS.keys().filter(|phrase| labels.iter().any(|word| word.has(phrase)));
-        phrases.map(|phrase| phrase.chars().take(5).collect()).collect()
+    /// The first eight bytes of a text's letters, and a mask of as many bytes.
+    fn start(text: &str) -> (u64, u64) {
+        let letters =
+            text.bytes().filter(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()).take(8).zip((0..).step_by(8));
+        letters.fold((0, 0), |(start, mask), (letter, shift)| {
+            (start | u64::from(letter.to_ascii_lowercase()) << shift, mask | 0xff << shift)
+        })
+    }
+    /// The starts of the phrases, under their first two bytes.
+    static STARTS: LazyLock<FxHashMap<u16, Vec<(u64, u64)>>> = LazyLock::new(|| {
+        let (labels, mut starts) =
+            ([Word::Opening, Word::Closing, Word::Balance, Word::Total], FxHashMap::<_, Vec<_>>::default());
+        for phrase in
+            WORDS.keys().filter(|phrase| labels.iter().any(|word| word.has(phrase))).map(|phrase| start(phrase))
+        {
+            starts.entry(phrase.0 as u16).or_default().push(phrase);
+        }
+        starts
     });
-    let start = || text.chars().filter(|c| c.is_alphabetic()).take(5).collect::<Text>();
-    text.len() <= 60 && STARTS.contains(&fold(&start()))
+    let (own, _) = if text.is_ascii() { start(text) } else { start(&fold(text)) };
+    text.len() <= 60
+        && STARTS.get(&(own as u16)).is_some_and(|starts| starts.iter().any(|(start, mask)| own & mask == *start))
 }

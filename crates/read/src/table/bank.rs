@@ -49,7 +49,7 @@ struct Walk<'t> {
 pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
     drop_foreign_currency(table);
     let table = &*table;
-    let ordinary = table.ordinary_rows(|cells| {
+    let (ordinary, all_ordinary) = table.ordinary_rows(|cells| {
         let is_odd = is_unbooked(cells) || label(table, cells).is_some();
         if is_odd { None } else { line(table, cells, cells.day()?) }
     });
@@ -67,7 +67,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         continues: None,
         dates_once,
     };
-    if ordinary.iter().all(|line| line.origin.line != 0) {
+    if all_ordinary {
         walk.lines = ordinary;
     } else {
         for (line, row) in ordinary.into_iter().zip(table.body) {
@@ -138,7 +138,9 @@ fn label(table: &Table, cells: &Cells) -> Option<Word> {
 
 fn line(table: &Table, cells: &mut Cells, date: books::Date) -> Option<BankLine> {
     let (amount, currency) = (cells.amount()?, cells.currency());
-    let (description, party) = (value::joined(texts(table, cells)), cells.text(Field::Party));
+    let is_one_cell = table.columns.more_text.is_empty() && cells.spilled().is_empty();
+    let description = if is_one_cell { cells.text(Field::Description) } else { value::joined(texts(table, cells)) };
+    let party = cells.text(Field::Party);
     Some(BankLine {
         id: cells.code(Field::Id),
         date,

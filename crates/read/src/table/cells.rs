@@ -1,10 +1,10 @@
 //! One row's cells, read as fields. What cannot be read is kept as a fault, so that all are reported at once.
 
-use books::settings::DateOrder;
+use books::settings::{DateOrder, DecimalMark};
 use books::{Currency, Date, Decimal, Money, Origin, Part, Text};
 
 use super::headings::{Field, Kind};
-use super::rows::{Row, Split};
+use super::rows::Row;
 use super::{Table, sides};
 use crate::job::Job;
 use crate::value;
@@ -24,7 +24,8 @@ enum Fault {
 pub struct Cells<'t> {
     table: &'t Table<'t>,
     pub row: &'t Row<'t>,
-    split: Split<'t>,
+    split: Vec<&'t str>,
+    is_tidy: bool,
     faults: Vec<Fault>,
     /// An amount that has a fraction of its currency's minor unit.
     inexact: Option<(Decimal, Currency)>,
@@ -35,17 +36,27 @@ pub fn is_nothing(cell: &str) -> bool {
     matches!(cell, "" | "-" | "--" | "–" | "—" | "N/A" | "n/a" | "NULL" | "null" | "$-" | "$ -" | "- €")
 }
 
+#[inline]
 pub fn any_date(cell: &str) -> Option<Written> {
     date::written(cell).or_else(|| date::bare(cell))
 }
 
 impl<'t> Cells<'t> {
     pub fn new(table: &'t Table<'t>, row: &'t Row<'t>) -> Self {
-        let mut cells = Self { table, row, split: row.split(), faults: Vec::new(), inexact: None };
-        if cells.split.len() > table.width && cells.has_spilled() {
-            cells.faults.push(Fault::TooWide);
-        }
+        let split = Vec::with_capacity(table.columns.headings.len());
+        let mut cells = Self { table, row, split, is_tidy: false, faults: Vec::new(), inexact: None };
+        cells.move_to(row);
         cells
+    }
+
+    /// Starts afresh on another row.
+    #[inline]
+    pub fn move_to(&mut self, row: &'t Row<'t>) {
+        (self.row, self.inexact, self.is_tidy) = (row, None, row.split_into(&mut self.split));
+        self.faults.clear();
+        if self.split.len() > self.table.width && self.has_spilled() {
+            self.faults.push(Fault::TooWide);
+        }
     }
 
     /// The cells beyond the table's width.
@@ -80,17 +91,17 @@ impl<'t> Cells<'t> {
         self.table.columns.get(field).map_or("", |column| self.at(column))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, field: Field) -> Text {
         match self.raw(field) {
             "" | "NULL" => Text::default(),
-            cell if value::is_tidy(cell) => cell.into(),
+            cell if self.is_tidy || value::is_tidy(cell) => cell.into(),
             cell => value::joined([cell]),
         }
     }
 
     /// A code or an id, without the `.0` or the apostrophe that a spreadsheet may have given it.
-    #[inline]
+    #[inline(always)]
     pub fn code(&self, field: Field) -> Text {
         let cell = self.raw(field);
         let bare = cell.strip_suffix(".0").or(cell.strip_prefix('\''));
@@ -151,6 +162,7 @@ impl<'t> Cells<'t> {
     }
 
     /// The row's date, with no fault where it has none.
+    #[inline]
     pub fn day(&self) -> Option<Date> {
         any_date(self.raw(Field::Date))?.settled(self.table.order)
     }
@@ -162,8 +174,17 @@ impl<'t> Cells<'t> {
         self.day().is_none() && cell.contains(|c: char| c.is_ascii_digit()) && letters <= 3
     }
 
+    #[inline(always)]
     fn figure(&mut self, field: Field) -> Option<(Decimal, Option<Side>)> {
-        let mark = self.table.marks[field as usize];
+        let (cell, mark) = (self.raw(field), self.table.marks[field as usize]);
+        match number::plain(cell, mark) {
+            Some(value) => Some((value, None)),
+            None if cell.is_empty() => None,
+            None => self.dressed_figure(field, mark),
+        }
+    }
+
+    fn dressed_figure(&mut self, field: Field, mark: DecimalMark) -> Option<(Decimal, Option<Side>)> {
         let (figure, value) =
             self.parsed(field, |cell| number::figure(cell).and_then(|figure| Some((figure, figure.value(mark)?))))?;
         let is_foreign = matches!(field, Field::Foreign | Field::ForeignCredit);
@@ -210,6 +231,7 @@ impl<'t> Cells<'t> {
     }
 
     /// The row's amount, from one column or from two.
+    #[inline(always)]
     pub fn amount(&mut self) -> Option<Decimal> {
         let sides = self.table.sides;
         let on = |cells: &Self, value: Decimal, side| {
@@ -244,6 +266,7 @@ impl<'t> Cells<'t> {
         Some(Money::rounded(side.map_or(value, |side| self.signed(value.abs(), side)), currency))
     }
 
+    #[inline(always)]
     pub fn money(&mut self, amount: Decimal, currency: Currency) -> Money {
         number::money(amount, currency).unwrap_or_else(|| {
             self.inexact = Some((amount, currency));

@@ -39,7 +39,7 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
     let is_titled = table.above.iter().flat_map(Row::filled).any(|cell| Word::LedgerTitle.starts(cell));
     let is_report = is_titled || table.columns.has(Field::Split) || table.columns.has(Field::Type);
     let is_cash_book = [Field::Account, Field::Entry, Field::Split].iter().all(|field| !table.columns.has(*field));
-    let mut lines = table.ordinary_rows(|cells| {
+    let (mut lines, all_ordinary) = table.ordinary_rows(|cells| {
         let is_odd = is_cash_book && balance_label(cells).is_some();
         if is_odd { None } else { line(table, cells, cells.day()?) }
     });
@@ -52,7 +52,7 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
         forward: Vec::new(),
         by_account: false,
     };
-    if lines.iter().any(|line| line.origin.line == 0) {
+    if !all_ordinary {
         let mut rows = table.body.iter();
         lines.retain_mut(|line| rows.next().is_some_and(|row| !job.is_hopeless() && walk.step(row, line, job)));
     }
@@ -63,7 +63,7 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
     if is_cash_book && !walk.by_account && walk.forward.is_empty() {
         walk.forward.extend(before_first_balance(table, &lines).map(|forward| (forward, true)));
     }
-    let start = first_day(table, &lines, job);
+    let start = if walk.forward.is_empty() { Date::default() } else { first_day(table, &lines, job) };
     let dated = |(forward, has_date)| if has_date { forward } else { BroughtForward { date: start, ..forward } };
     let mut forward: Vec<_> = walk.forward.into_iter().map(dated).collect();
     if walk.by_account || is_report && !table.columns.has(Field::Entry) {
@@ -101,6 +101,7 @@ pub fn account_code(title: &str) -> Option<&str> {
     of_leaf.or(leading(title).map(|length| &title[..length]).filter(is_code)).or(bracketed().filter(is_code))
 }
 
+#[inline]
 fn line(table: &Table, cells: &mut Cells, date: Date) -> Option<LedgerLine> {
     let amount = cells.amount()?;
     let entry = match (cells.raw(Field::Journal), cells.code(Field::Entry)) {
@@ -125,6 +126,7 @@ fn line(table: &Table, cells: &mut Cells, date: Date) -> Option<LedgerLine> {
     })
 }
 
+#[inline]
 fn foreign(table: &Table, cells: &mut Cells, amount: Decimal) -> Option<Box<Money>> {
     table.columns.get(Field::Foreign)?;
     let currency = cells.stated_currency().filter(|currency| *currency != table.currency)?;

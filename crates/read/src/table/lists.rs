@@ -38,7 +38,7 @@ pub fn read(table: &Table, job: &mut Job) -> Result<(), Problem> {
 /// A record for each row but totals, footers and repeats of the header.
 fn each<T: Send>(table: &Table, job: &mut Job, record: impl Fn(&mut Cells) -> T + Sync) -> Vec<T> {
     let is_dated = table.columns.has(Field::Date);
-    let ordinary = table.ordinary_rows(|cells| is_dated.then(|| Some(record(cells))));
+    let (ordinary, _) = table.ordinary_rows(|cells| is_dated.then(|| Some(record(cells))));
     let look_closer = |row, job: &mut Job| {
         let mut cells = Cells::new(table, row);
         if job.is_hopeless() || cells.day().is_none() && table.is_out_of_place(row, job) {

@@ -20,6 +20,8 @@ mod rows;
 mod sides;
 mod workbook;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use books::settings::{DateOrder, DecimalMark};
 use books::{Currency, Part, Problem, Text};
 use rayon::prelude::*;
@@ -37,6 +39,7 @@ pub use workbook::is_workbook;
 /// Where two make as much sense, the later wins.
 const SEPARATORS: [u8; 4] = *b"|\t;,";
 const MAX_ROWS: usize = 10_000_000;
+const SHORT_ROW_BYTES: usize = 48;
 /// A large table is learned from so many runs of so many rows.
 const SAMPLE_RUNS: usize = 8;
 const SAMPLE_RUN_ROWS: usize = 100;
@@ -69,8 +72,9 @@ pub struct Table<'a> {
 }
 
 pub fn read_text(text: &str, job: &mut Job) -> Result<(), Problem> {
-    let is_wrapped = |separator| rows::split(text, separator).all(|row| row.filled().count() == 1);
-    if SEPARATORS.into_iter().all(is_wrapped) {
+    let is_wrapped =
+        |rows| SEPARATORS.iter().all(|it| rows::split(text, *it).take(rows).all(|row| row.filled().count() == 1));
+    if is_wrapped(header::MAX_PREAMBLE_ROWS) && is_wrapped(MAX_ROWS) {
         return read_column(&rows::split(text, b',').collect::<Vec<_>>(), job);
     }
     read_separated(text, job)
@@ -84,7 +88,8 @@ fn read_column(rows: &[Row], job: &mut Job) -> Result<(), Problem> {
 fn read_separated(text: &str, job: &mut Job) -> Result<(), Problem> {
     let head = &text[..text.floor_char_boundary(1 << 17)];
     let separator = SEPARATORS.into_iter().max_by_key(|separator| sense(head, *separator)).unwrap_or(b',');
-    let rows: Vec<_> = rows::split(text, separator).take(MAX_ROWS + 1).collect();
+    let mut rows = Vec::with_capacity((text.len() / SHORT_ROW_BYTES).min(MAX_ROWS));
+    rows.extend(rows::split(text, separator).take(MAX_ROWS + 1));
     let format = match separator {
         b',' => "CSV",
         b';' => "CSV with semicolons",
@@ -247,13 +252,24 @@ impl<'a> Table<'a> {
     }
 
     /// Reads every row in parallel. `ordinary` gives `None` for a row that needs a closer look; that, like a row
-    /// with a fault, leaves a default record, whose line is 0, in its place.
-    fn ordinary_rows<T: Default + Send>(&self, ordinary: impl Fn(&mut Cells) -> Option<T> + Sync) -> Vec<T> {
-        let read = |row| {
-            let mut cells = Cells::new(self, row);
-            ordinary(&mut cells).filter(|_| cells.is_sound()).unwrap_or_default()
-        };
-        self.body.par_iter().with_min_len(2048).map(read).collect()
+    /// with a fault, leaves a default record, whose line is 0, in its place. The flag says whether none did.
+    fn ordinary_rows<T: Default + Send>(&self, ordinary: impl Fn(&mut Cells) -> Option<T> + Sync) -> (Vec<T>, bool) {
+        let Some(first) = self.body.first() else { return (Vec::new(), true) };
+        let all_ordinary = AtomicBool::new(true);
+        let records = self.body.par_iter().with_min_len(2048).with_max_len(16_384).map_init(
+            || Cells::new(self, first),
+            |cells, row| {
+                cells.move_to(row);
+                match ordinary(cells) {
+                    Some(record) if cells.is_sound() => record,
+                    _ => {
+                        all_ordinary.store(false, Ordering::Relaxed);
+                        T::default()
+                    }
+                }
+            },
+        );
+        (records.collect(), all_ordinary.into_inner())
     }
 
     fn is_cut_short(&self, row: &Row) -> bool {

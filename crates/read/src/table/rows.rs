@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr2, memchr3};
 use smallvec::SmallVec;
+use wide::i8x16;
 
 /// Stands between the cells of a row that was put together here.
 const UNIT_SEPARATOR: u8 = 0x1f;
@@ -39,18 +40,34 @@ impl Row<'_> {
         })
     }
 
-    /// All the cells at once, which is quicker than one by one.
-    #[inline]
     pub fn split(&self) -> Split<'_> {
-        let (text, mut start, mut cells) = (&*self.text, 0, Split::new());
-        for (at, byte) in text.bytes().enumerate() {
-            if byte == self.separator {
-                cells.push(trimmed(&text[start..at]));
-                start = at + 1;
+        self.cells().collect()
+    }
+
+    /// Puts the cells into `cells`, and says whether all are printable ASCII with single spaces between their words.
+    /// Nearly every row is, and is then split 64 bytes at a time.
+    #[inline]
+    pub fn split_into<'a>(&'a self, cells: &mut Vec<&'a str>) -> bool {
+        let (text, mut start, mut odd) = (&*self.text, 0, 0);
+        let (mut after_space, mut after_separator) = (0, 1);
+        cells.clear();
+        for (block, base) in text.as_bytes().chunks(64).zip((0..).step_by(64)) {
+            let [mut separators, spaces, unprintable] = marks(block, self.separator);
+            let after_gap = (spaces | separators) << 1 | after_space | after_separator;
+            odd |= unprintable & !separators | spaces & after_gap | separators & (spaces << 1 | after_space);
+            (after_space, after_separator) = (spaces >> 63, separators >> 63);
+            while separators != 0 {
+                let at = base + separators.trailing_zeros() as usize;
+                cells.push(&text[start..at]);
+                (start, separators) = (at + 1, separators & (separators - 1));
             }
         }
-        cells.push(trimmed(&text[start..]));
-        cells
+        cells.push(&text[start..]);
+        let is_tidy = odd == 0 && !text.ends_with(' ');
+        if !is_tidy {
+            cells.iter_mut().for_each(|cell| *cell = trimmed(cell));
+        }
+        is_tidy
     }
 
     pub fn cell(&self, column: usize) -> &str {
@@ -70,6 +87,22 @@ impl Row<'_> {
     pub fn quoted(&self) -> String {
         self.text.chars().take(200).map(|c| if c == UNIT_SEPARATOR as char { '|' } else { c }).collect()
     }
+}
+
+/// For up to 64 bytes, one bit each: the separators, the spaces, and whatever is not printable ASCII.
+#[inline]
+fn marks(block: &[u8], separator: u8) -> [u64; 3] {
+    let mut padded = [b'x'; 64];
+    padded[..block.len()].copy_from_slice(block);
+    let mut marks = [0; 3];
+    for (bytes, shift) in padded.as_chunks::<16>().0.iter().zip([0, 16, 32, 48]) {
+        let (bytes, each) =
+            (i8x16::from_array(bytes.map(u8::cast_signed)), |byte: u8| i8x16::splat(byte.cast_signed()));
+        let unprintable = bytes.simd_lt(each(b' ')) | bytes.simd_eq(each(0x7f));
+        let found = [bytes.simd_eq(each(separator)), bytes.simd_eq(each(b' ')), unprintable];
+        marks.iter_mut().zip(found).for_each(|(mark, found)| *mark |= u64::from(found.to_bitmask()) << shift);
+    }
+    marks
 }
 
 #[inline]
@@ -144,5 +177,29 @@ fn closing_quote(bytes: &[u8], separator: u8) -> Option<usize> {
             return Some(at);
         }
         at += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_split_agrees_with_the_plain_one() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut tidy, mut untidy) = (0, 0);
+        for _ in 0..5000 {
+            let piece = |rng: &mut fastrand::Rng| match rng.u8(..100) {
+                0 => rng.choice([" ", "é", "\t", "\u{7f}", "\u{a0}"]).unwrap(),
+                _ => rng.choice(["ab", "c d", ",", "1.5", "x"]).unwrap(),
+            };
+            let text: String = (0..rng.usize(..120)).map(|_| piece(&mut rng)).collect();
+            let (row, mut cells) = (Row { text: text.as_str().into(), separator: b',', line: 1 }, Vec::new());
+            let is_tidy = row.split_into(&mut cells);
+            assert_eq!(cells, row.cells().collect::<Vec<_>>(), "{text:?}");
+            assert_eq!(is_tidy, text.split(',').all(crate::value::is_tidy), "{text:?}");
+            *if is_tidy { &mut tidy } else { &mut untidy } += 1;
+        }
+        assert!(tidy > 500 && untidy > 500);
     }
 }

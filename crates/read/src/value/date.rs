@@ -37,6 +37,7 @@ pub enum Written {
 }
 
 impl Written {
+    #[inline]
     pub fn under(self, order: DateOrder) -> Option<Date> {
         match (self, order) {
             (Self::Sure(date), _) => Some(date),
@@ -47,6 +48,7 @@ impl Written {
     }
 
     /// The date under `order` or, without one, the only date that this can be.
+    #[inline]
     pub fn settled(self, order: Option<DateOrder>) -> Option<Date> {
         match (order, self.under(DateOrder::Dmy), self.under(DateOrder::Mdy)) {
             (Some(order), ..) => self.under(order),
@@ -65,6 +67,7 @@ impl Written {
 }
 
 /// A plausible date. A year of two digits lies between 1970 and 2069.
+#[inline]
 pub fn civil(year: u32, month: u32, day: u32) -> Option<Date> {
     let year = match year {
         0..70 => year + 2000,
@@ -85,6 +88,7 @@ pub fn month(word: &str) -> Option<u32> {
 }
 
 /// A cell that holds a date, and perhaps a time.
+#[inline]
 pub fn written(text: &str) -> Option<Written> {
     if let [a, b, c, d, b'-', e, f, b'-', g, h] = *text.as_bytes() {
         let number =
@@ -93,6 +97,10 @@ pub fn written(text: &str) -> Option<Written> {
             return civil(year, month, day).filter(|_| year >= 100).map(Written::Sure);
         }
     }
+    in_any_form(text)
+}
+
+fn in_any_form(text: &str) -> Option<Written> {
     let (date, rest) = leading(text.trim_start_matches('\''))?;
     let time = rest.trim_start_matches([' ', ',', 'T', '-', '+', '.', '_', '\'', '日']);
     let time = time.strip_prefix("at ").unwrap_or(time);

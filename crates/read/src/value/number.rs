@@ -26,6 +26,31 @@ pub struct Figure<'a> {
     pub unit: &'a str,
 }
 
+/// The value of digits with at most a minus and a decimal mark, which is what nearly every cell holds.
+#[inline(always)]
+pub fn plain(text: &str, mark: DecimalMark) -> Option<Decimal> {
+    let point = if mark == DecimalMark::Point { b'.' } else { b',' };
+    let digits =
+        Some(text.strip_prefix('-').unwrap_or(text).as_bytes()).filter(|it| it.len() <= MAX_DECIMALS as usize + 2)?;
+    let (mut mantissa, mut decimals) = (0_u64, None);
+    for (at, byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => mantissa = mantissa * 10 + u64::from(byte - b'0'),
+            _ if *byte == point && at > 0 && decimals.is_none() => decimals = Some(digits.len() - 1 - at),
+            _ => return None,
+        }
+    }
+    digits.last()?.is_ascii_digit().then(|| {
+        Decimal::from_parts(
+            mantissa as u32,
+            (mantissa >> 32) as u32,
+            0,
+            digits.len() < text.len(),
+            decimals.unwrap_or(0) as u32,
+        )
+    })
+}
+
 pub fn figure(text: &str) -> Option<Figure<'_>> {
     let bytes = text.as_bytes();
     let mut start = bytes.iter().position(u8::is_ascii_digit)?;
@@ -136,6 +161,7 @@ pub fn rough(text: &str) -> Option<Decimal> {
 }
 
 /// The amount, unless it has a fraction of the minor unit beyond the noise of a spreadsheet's arithmetic.
+#[inline(always)]
 pub fn money(amount: Decimal, currency: Currency) -> Option<Money> {
     Money::exact(amount, currency).or_else(|| Money::exact(amount.round_dp(7), currency))
 }
@@ -151,4 +177,29 @@ pub fn is_price(value: &Decimal) -> bool {
 
 pub fn is_rate(value: &Decimal) -> bool {
     *value > Decimal::ZERO && *value < Decimal::from(1_000_000)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_number_reads_as_its_figure_does() {
+        let (mut rng, mut plains) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..20_000 {
+            let text: String = (0..rng.usize(..18))
+                .map(|_| rng.choice("0012345678999.,-".chars().collect::<Vec<_>>()).unwrap())
+                .collect();
+            for mark in [DecimalMark::Point, DecimalMark::Comma] {
+                let Some(value) = plain(&text, mark) else { continue };
+                assert_eq!(
+                    figure(&text).and_then(|it| it.value(mark)).map(|it| it.to_string()),
+                    Some(value.to_string()),
+                    "{text}"
+                );
+                plains += 1;
+            }
+        }
+        assert!(plains > 5000);
+    }
 }
