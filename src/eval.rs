@@ -61,7 +61,12 @@ pub fn evaluate(setup: &str, models: &[u8], plans: &[Plan], terminal: &Terminal)
             (tally.verified, tally.handed_over) = (tally.verified + run.verified, tally.handed_over + run.handed_over);
             warnings.extend(run.warnings);
             let close = company.result(period)?;
-            demo::grade(&made, period, &json!(close), &mut tally.score);
+            demo::grade(
+                &made,
+                period,
+                &serde_json::from_slice(&close.json()).expect("a close is JSON"),
+                &mut tally.score,
+            );
             tally.mark_advice(&close, &made.key);
         }
     }

@@ -7,8 +7,11 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use app::{Error, Result};
+use engine::Close;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+
+type Output = BufWriter<io::StdoutLock<'static>>;
 
 pub struct Terminal {
     json: bool,
@@ -47,10 +50,28 @@ impl Terminal {
 
     /// Prints `value` as JSON, or what `text` makes for a person.
     pub fn print<T: Display>(&self, value: &impl Serialize, text: impl FnOnce() -> T) -> Result<()> {
+        self.write(|out| Ok(serde_json::to_writer(out, value)?), text)
+    }
+
+    /// The same for a close, with the fields of `more` added to its JSON.
+    pub fn print_close<T: Display>(
+        &self,
+        close: &Close,
+        more: &impl Serialize,
+        text: impl FnOnce() -> T,
+    ) -> Result<()> {
+        self.write(|out| close.write_json(out, more), text)
+    }
+
+    fn write<T: Display>(
+        &self,
+        json: impl FnOnce(&mut Output) -> io::Result<()>,
+        text: impl FnOnce() -> T,
+    ) -> Result<()> {
         self.clear();
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut out = BufWriter::with_capacity(1 << 15, io::stdout().lock());
         let written = match self.json {
-            true => serde_json::to_writer(&mut out, value).map_err(io::Error::from),
+            true => json(&mut out),
             false => out.write_all(printable(text().to_string().trim_end()).as_bytes()),
         };
         match written.and_then(|()| writeln!(out)).and_then(|()| out.flush()) {

@@ -19,9 +19,7 @@ pub struct Close {
 }
 
 #[derive(serde::Serialize)]
-struct Closed<'a> {
-    #[serde(flatten)]
-    close: &'a engine::Close<'a>,
+struct More<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     models: &'a Option<app::Inquired>,
 }
@@ -44,6 +42,6 @@ impl Close {
         let text = || {
             show::close(close, Some(&self.folder.typed())) + &models.as_ref().map(show::inquired).unwrap_or_default()
         };
-        terminal.print(&Closed { close, models }, text)
+        terminal.print_close(close, &More { models }, text)
     }
 }

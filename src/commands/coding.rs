@@ -54,7 +54,7 @@ impl Code {
         let (history, bills) = (File::at(&self.history)?, File::at(&self.bills)?);
         let coded = app::code(&history, &bills, &self.files.settings(), &self.files.reading.layout())?;
         let result = coded.result();
-        terminal.print(&result, || show::codings(&result))
+        terminal.print_close(&result, &(), || show::codings(&result))
     }
 }
 

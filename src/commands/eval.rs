@@ -24,6 +24,12 @@ pub struct Eval {
     /// How many months of each are closed
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=12))]
     months: u32,
+    /// About how many bank lines each month has
+    #[arg(long, value_name = "N", default_value_t = 150, value_parser = clap::value_parser!(u32).range(..=2_000_000))]
+    lines: u32,
+    /// How many months of ledger come before the first statement
+    #[arg(long, value_name = "N", default_value_t = 12, value_parser = clap::value_parser!(u32).range(2..=36))]
+    history: u32,
     /// Only this scenario or group, such as payables/split or bank
     #[arg(long, value_name = "SCENARIO")]
     only: Vec<String>,
@@ -51,8 +57,9 @@ impl Eval {
         }
         let plan = |at: u16| demo::Plan {
             months: self.months,
+            history: self.history,
             only: self.only.clone(),
-            ..demo::Plan::new(u64::from(self.seed) + u64::from(at))
+            ..demo::Plan::new(u64::from(self.seed) + u64::from(at)).with_bank_lines(self.lines)
         };
         let plans: Vec<_> = (0..self.companies).map(plan).collect();
         let marks = setups

@@ -85,7 +85,7 @@ impl Show {
             || app::Error::Refused(format!("{} is in no match or item of {}", self.id, close.context.period));
         let made = close.analysis.bank.holding(line.0).ok_or_else(unmatched)?;
         let rows = rows(&made.records().collect::<Vec<_>>());
-        let mut value = json!(made.view(books));
+        let mut value = made.json(books);
         value["rows"] = json!(rows);
         terminal.print(&value, || format!("Matched: {}.\n\n{}", made.why(books), show::rows(&rows)))
     }

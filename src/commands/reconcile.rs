@@ -33,6 +33,6 @@ impl Reconcile {
         // The process is about to end, and freeing a million rows one by one would only delay that.
         let reconciled = std::mem::ManuallyDrop::new(reconciled);
         let result = reconciled.result();
-        terminal.print(&result, || show::close(&result, None))
+        terminal.print_close(&result, &(), || show::close(&result, None))
     }
 }

@@ -171,6 +171,10 @@ fn uploads_at_once_all_arrive_and_close_as_a_folder_does() {
         assert_eq!(company.files().len(), books.len() + extra.len());
         company.add_files(&notes, &extra.map(String::from)).unwrap();
         let mut company = home.import(&|_| {}).unwrap();
-        assert_eq!(json!(company.close("2026-01".parse().unwrap(), &|_| {}).unwrap()), expected);
+        assert_eq!(
+            serde_json::from_slice::<Value>(&company.close("2026-01".parse().unwrap(), &|_| {}).unwrap().json())
+                .unwrap(),
+            expected
+        );
     }
 }

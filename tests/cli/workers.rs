@@ -111,7 +111,8 @@ fn outcomes(database: &Database) -> Vec<String> {
         let mut company = home.open().unwrap();
         let events = json!(company.log().iter().map(|it| &it.event).collect::<Vec<_>>()).to_string();
         let untimed = events.split("\"latency_ms\":").map(|part| part.trim_start_matches(char::is_numeric));
-        untimed.collect::<String>() + &json!(company.result("2026-01".parse().unwrap()).unwrap()).to_string()
+        untimed.collect::<String>()
+            + &String::from_utf8(company.result("2026-01".parse().unwrap()).unwrap().json()).unwrap()
     };
     app::Site::new(None, Some(&database.address)).unwrap().companies().unwrap().iter().map(outcome).collect()
 }

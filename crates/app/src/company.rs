@@ -29,8 +29,7 @@ pub struct Company {
     decisions: Decisions,
     /// The books, and the files that they were read from.
     books: Option<(Vec<SourceFile>, Books)>,
-    /// Each with the revision of the decisions that it was made under.
-    analyses: BTreeMap<Period, (u64, Analysis)>,
+    analyses: BTreeMap<Period, Analysis>,
 }
 
 impl Company {
@@ -122,12 +121,10 @@ impl Company {
     pub fn result(&mut self, period: Period) -> Result<Close<'_>> {
         self.load_books()?;
         let books = &self.books.as_ref().expect("the books were just loaded").1;
-        let revision = self.decisions.revision;
-        if self.analyses.get(&period).is_none_or(|(made_under, _)| *made_under != revision) {
-            let analysis = engine::analyse(Context { books, decisions: &self.decisions, period });
-            self.analyses.insert(period, (revision, analysis));
-        }
-        Ok(Close::new(books, &self.decisions, &self.analyses[&period].1))
+        let context = Context { books, decisions: &self.decisions, period };
+        let analysis =
+            self.analyses.entry(period).and_modify(|it| it.update(context)).or_insert_with(|| engine::analyse(context));
+        Ok(Close::new(books, &self.decisions, analysis))
     }
 
     /// The books and decisions as they stand, with nothing analysed.
@@ -147,7 +144,7 @@ impl Company {
         let (books, analyses, decisions) =
             (self.books.take(), std::mem::take(&mut self.analyses), self.decisions.clone());
         let outcome =
-            work(self, &Close::new(&books.as_ref().expect("a result has books").1, &decisions, &analyses[&period].1));
+            work(self, &Close::new(&books.as_ref().expect("a result has books").1, &decisions, &analyses[&period]));
         (self.books, self.analyses) = (books, analyses);
         outcome
     }

@@ -1,10 +1,14 @@
 //! Runs every control for one month.
 
+use std::sync::{Arc, OnceLock};
+
 use books::{Part, Period, Text};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::{Books, Decisions, Finding, Standing, bank, coding, guard, journal, payables, trial_balance};
+use crate::{
+    Books, Decisions, Finding, Standing, bank, coding, evidence, grouping, guard, journal, payables, trial_balance,
+};
 
 /// What a control may look at.
 #[derive(Clone, Copy)]
@@ -47,7 +51,7 @@ pub struct Check {
 }
 
 /// The findings of some controls, and which of them ran.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
@@ -81,55 +85,110 @@ pub struct Analysis {
     /// Oldest first.
     pub findings: Vec<Finding>,
     pub checks: Vec<Check>,
-    pub bank: bank::Reconciliation,
+    pub bank: Arc<bank::Reconciliation>,
     pub payables: payables::Summary,
-    pub codings: Vec<coding::Coding>,
+    pub codings: Arc<[coding::Coding]>,
     /// Empty until [`crate::Close::graph`] is called.
-    pub graph: std::sync::OnceLock<crate::evidence::Graph>,
+    pub graph: OnceLock<evidence::Graph>,
+    pub(crate) kept: Kept,
+}
+
+/// What each group of controls gave, so that a decision runs again only those that it can change.
+#[derive(Debug, Default)]
+pub(crate) struct Kept {
+    bank: Memo<(Arc<bank::Reconciliation>, Outcome)>,
+    payables: Memo<payables::Payables>,
+    coding: Memo<(Arc<[coding::Coding]>, Outcome)>,
+    ledger: Memo<(Outcome, Outcome)>,
+    pub(crate) graph: OnceLock<Arc<evidence::Base>>,
+}
+
+/// A result, with a number that stands for the decisions that it depends on.
+#[derive(Debug)]
+struct Memo<T>(Option<(u64, T)>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: Clone> Memo<T> {
+    fn holds(&self, basis: u64) -> bool {
+        self.0.as_ref().is_some_and(|(made_on, _)| *made_on == basis)
+    }
+
+    fn get(&mut self, basis: u64, make: impl FnOnce() -> T) -> T {
+        self.0.take_if(|(made_on, _)| *made_on != basis);
+        self.0.get_or_insert_with(|| (basis, make())).1.clone()
+    }
+}
+
+/// The decisions that the bank, payables and coding controls depend on, as a number each.
+fn bases(Context { books, decisions, period }: Context) -> [u64; 3] {
+    let undone = books.marked_lines().iter().map(|(marker, _)| u64::from(decisions.attempt(marker.item)));
+    let earlier = decisions.verdicts.iter().filter(|(_, verdict)| verdict.subject().period < period);
+    let earlier = earlier.map(|(item, _)| grouping::hash(item));
+    [decisions.bank_revision, undone.sum(), earlier.fold(decisions.coding_revision, u64::wrapping_add)]
 }
 
 impl Analysis {
-    fn new(
-        Context { books, period, .. }: Context,
-        Outcome { mut findings, checks }: Outcome,
-        bank: bank::Reconciliation,
-    ) -> Self {
+    fn new(Context { books, period, .. }: Context, Outcome { mut findings, checks }: Outcome) -> Self {
         findings.par_iter_mut().filter(|finding| finding.standing != Standing::Timing).for_each(|finding| {
             finding.flagged = guard::is_flagged(books, &finding.records);
             if finding.flagged && matches!(finding.standing, Standing::Drafted | Standing::Proved) {
                 finding.standing = Standing::Doubtful;
             }
         });
-        findings.sort_by_cached_key(|finding| (finding.date, finding.id));
-        Self {
-            period,
-            findings,
-            checks,
-            bank,
-            payables: payables::Summary::default(),
-            codings: Vec::new(),
-            graph: Default::default(),
+        findings.par_sort_by_cached_key(|finding| (finding.date, finding.id));
+        let (bank, payables, codings, graph, kept) = Default::default();
+        Self { period, findings, checks, bank, payables, codings, graph, kept }
+    }
+
+    /// Brings it up to date with later decisions on the same books.
+    pub fn update(&mut self, context: Context) {
+        let (Kept { bank, payables, coding, .. }, bases) = (&self.kept, bases(context));
+        if !(bank.holds(bases[0]) && payables.holds(bases[1]) && coding.holds(bases[2])) {
+            *self = analyse_with(context, std::mem::take(&mut self.kept));
         }
     }
 }
 
 pub fn analyse(context: Context) -> Analysis {
-    let ledger = || (coding::run(context), journal::review(context), trial_balance::check(context));
-    let (((bank, mut at_bank), payables), ((codings, coding), journal, trial_balance)) =
-        rayon::join(|| rayon::join(|| bank::reconcile(context, false), || payables::review(context)), ledger);
+    analyse_with(context, Kept::default())
+}
+
+fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
+    let [of_bank, of_payables, of_coding] = bases(context);
+    let bank = || {
+        kept.bank.get(of_bank, || {
+            let (reconciliation, outcome) = bank::reconcile(context, false);
+            (reconciliation.into(), outcome)
+        })
+    };
+    let payables = || kept.payables.get(of_payables, || payables::review(context));
+    let coding = || {
+        kept.coding.get(of_coding, || {
+            let (codings, outcome) = coding::run(context);
+            (codings.into(), outcome)
+        })
+    };
+    let ledger = || kept.ledger.get(0, || rayon::join(|| journal::review(context), || trial_balance::check(context)));
+    let (((bank, mut at_bank), payables), ((codings, coding), (journal, trial_balance))) =
+        rayon::join(|| rayon::join(bank, payables), || rayon::join(coding, ledger));
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
     let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
-    Analysis { payables, codings, ..Analysis::new(context, outcome, bank) }
+    Analysis { bank, payables, codings, kept, ..Analysis::new(context, outcome) }
 }
 
 /// The bank reconciliation alone, listing the matches of every month.
 pub fn analyse_bank(context: Context) -> Analysis {
     let (bank, outcome) = bank::reconcile(context, true);
-    Analysis::new(context, outcome, bank::Reconciliation { earlier_matches: 0, ..bank })
+    Analysis { bank: bank::Reconciliation { earlier_matches: 0, ..bank }.into(), ..Analysis::new(context, outcome) }
 }
 
 /// The coding alone, of every bill line that has no account.
 pub fn analyse_coding(context: Context) -> Analysis {
     let (codings, findings) = coding::code(context.books);
-    Analysis { codings, ..Analysis::new(context, Outcome { findings, ..Outcome::default() }, Default::default()) }
+    Analysis { codings: codings.into(), ..Analysis::new(context, Outcome { findings, ..Outcome::default() }) }
 }

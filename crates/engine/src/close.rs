@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use books::{Entry, EntryLine, ItemId, Marker, Period, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::gate::Gate;
@@ -44,7 +45,7 @@ impl<'a> Close<'a> {
             let late = crate::count(late, "item");
             notices.push(format!("Files added since the sign-off raise {late}, left to the first open month."));
         }
-        items.sort_by_cached_key(|Item { finding, status, .. }| {
+        items.par_sort_by_cached_key(|Item { finding, status, .. }| {
             (*status, Reverse(finding.at_risk(books).unwrap_or(finding.amount).decimal()), finding.id)
         });
         let undone = undone_entries(context);

@@ -1,13 +1,13 @@
 //! A company's books: every file's rows, each once, under unique names.
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use books::{
     Account, BankLine, BillLine, BroughtForward, Currency, Date, Decimal, LedgerLine, Marker, Money, Note, OrderLine,
     Part, Payment, Rate, Receipt, Settings, Text, TrialBalanceLine, Vendor,
 };
-use rustc_hash::FxHashMap;
+
+use crate::entries::Entries;
 
 /// Rows keep their files' order, and include those dated after the month being closed.
 #[derive(Default)]
@@ -34,8 +34,8 @@ pub struct Books {
     pub notes: Vec<Note>,
     /// What intake did that a person should hear of, such as a row that a later export changed.
     pub notices: Vec<String>,
-    pub(crate) entries: OnceLock<Entries>,
-    pub(crate) marked: OnceLock<Vec<(Marker, u32)>>,
+    pub(crate) entries: Entries,
+    pub(crate) marked: Vec<(Marker, u32)>,
 }
 
 /// A ledger account that has bank statements.
@@ -62,41 +62,6 @@ pub struct StatedBalance {
     pub date: Date,
     pub amount: Money,
     pub origin: books::Origin,
-}
-
-/// The ledger's lines grouped into journal entries.
-pub(crate) struct Entries {
-    of_line: Vec<u32>,
-    starts: Vec<u32>,
-    lines: Vec<u32>,
-}
-
-impl Entries {
-    /// Numbers start again in some ledgers, so an entry is its number and its date. A line with no number stands alone.
-    fn of(ledger: &[LedgerLine]) -> Self {
-        let mut numbers: FxHashMap<(&str, Date), u32> = FxHashMap::default();
-        let (mut of_line, mut sizes) = (Vec::<u32>::with_capacity(ledger.len()), Vec::<u32>::new());
-        for (place, line) in ledger.iter().enumerate() {
-            let next = sizes.len() as u32;
-            let entry = match place.checked_sub(1) {
-                _ if line.entry.is_empty() => next,
-                Some(last) if (&ledger[last].entry, ledger[last].date) == (&line.entry, line.date) => of_line[last],
-                _ => *numbers.entry((&line.entry, line.date)).or_insert(next),
-            };
-            if entry == next {
-                sizes.push(0);
-            }
-            sizes[entry as usize] += 1;
-            of_line.push(entry);
-        }
-        let mut lines: Vec<u32> = (0..ledger.len() as u32).collect();
-        lines.sort_by_key(|&line| of_line[line as usize]);
-        let ends = sizes.into_iter().scan(0, |end, size| {
-            *end += size;
-            Some(*end)
-        });
-        Self { of_line, starts: std::iter::once(0).chain(ends).collect(), lines }
-    }
 }
 
 impl Books {
@@ -150,6 +115,7 @@ impl Books {
     }
 
     /// A ledger line's amount in its cash account's currency. A revaluation moves none of a foreign one.
+    #[inline]
     pub fn amount_in(&self, line: &LedgerLine, account: &CashAccount) -> Option<Money> {
         [Some(&line.amount), line.foreign.as_deref()]
             .into_iter()
@@ -168,25 +134,21 @@ impl Books {
 
     /// The places in `ledger` of each journal entry's lines.
     pub fn entries(&self) -> impl Iterator<Item = &[u32]> {
-        let entries = self.entry_index();
-        entries.starts.windows(2).map(|span| &entries.lines[span[0] as usize..span[1] as usize])
+        self.entries.all()
+    }
+
+    pub fn par_entries(&self) -> impl rayon::iter::ParallelIterator<Item = &[u32]> {
+        self.entries.par_all()
     }
 
     /// The places of all lines in the same entry as ledger line `line`, itself included.
     pub fn entry_of(&self, line: u32) -> &[u32] {
-        let entries = self.entry_index();
-        let entry = entries.of_line[line as usize] as usize;
-        &entries.lines[entries.starts[entry] as usize..entries.starts[entry + 1] as usize]
+        self.entries.holding(line)
     }
 
     /// The ledger lines that tieout drafted, by marker.
     pub fn marked_lines(&self) -> &[(Marker, u32)] {
-        self.marked.get_or_init(|| {
-            let lines = self.ledger.iter().enumerate();
-            let mut marked: Vec<_> = lines.filter_map(|(at, line)| Some((line.marker()?, at as u32))).collect();
-            marked.sort_unstable();
-            marked
-        })
+        &self.marked
     }
 
     /// The lines of the entry that carries `marker`; none until it is seen in the ledger.
@@ -194,9 +156,5 @@ impl Books {
         let marked = self.marked_lines();
         let from = marked[marked.partition_point(|(seen, _)| *seen < marker)..].iter();
         from.take_while(move |(seen, _)| *seen == marker).map(|&(_, line)| &self.ledger[line as usize])
-    }
-
-    fn entry_index(&self) -> &Entries {
-        self.entries.get_or_init(|| Entries::of(&self.ledger))
     }
 }

@@ -28,8 +28,9 @@ pub struct Decisions {
     pub coding: crate::coding::Rulings,
     pub inquiries: crate::inquiry::Inquiries,
     pub exported: FxHashSet<Marker>,
-    /// Goes up with each event that can change an analysis. Until it does, an analysis can be reused.
-    pub revision: u64,
+    /// These go up with each event that can change the reconciliation, and the coding.
+    pub(crate) bank_revision: u64,
+    pub(crate) coding_revision: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -121,7 +122,7 @@ impl Decisions {
                 self.hand_matches.retain(|made| made.item != Some(*item));
                 self.declined.retain(|declined| declined.item != Some(*item));
                 self.rules.retain(|_, (rule, _)| rule.from_item != *item);
-                self.revision += 1;
+                self.bank_revision += 1;
             }
             Event::Matched { period, lines, item } => {
                 self.release(lines);
@@ -145,7 +146,7 @@ impl Decisions {
             Event::BillsCoded { .. } => self.coding.apply(actor, event),
             Event::Answered(_) | Event::PolicyStated(_) | Event::PolicyWithdrawn { .. } => {
                 self.coding.apply(actor, event);
-                self.revision += 1;
+                self.coding_revision += 1;
             }
             Event::Exported { entries, .. } => self.exported.extend(entries),
         }
@@ -192,7 +193,7 @@ impl Decisions {
     fn release(&mut self, lines: &[LineRef]) {
         let freed: FxHashSet<_> = lines.iter().map(|line| (line.side, &line.id)).collect();
         self.hand_matches.retain(|made| !made.lines.iter().any(|line| freed.contains(&(line.side, &line.id))));
-        self.revision += 1;
+        self.bank_revision += 1;
     }
 }
 

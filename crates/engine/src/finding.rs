@@ -3,6 +3,8 @@
 use books::event::Signature;
 use books::{Date, Entry, ItemId, Money, Text};
 
+use smallvec::SmallVec;
+
 use crate::{Books, Control, Record};
 
 #[derive(Clone, Debug)]
@@ -48,11 +50,13 @@ pub enum Standing {
     Settled(String),
 }
 
+pub type Gaps = SmallVec<[(Text, Money); 1]>;
+
 /// What the statement and the matcher need to know of a bank item.
 #[derive(Clone, Debug, Default)]
 pub struct BankFacts {
     /// For each cash account, how far these lines put the bank above the ledger.
-    pub gaps: Vec<(Text, Money)>,
+    pub gaps: Gaps,
     /// Booked and not banked, whether fresh or stale.
     pub is_timing: bool,
     /// The lines of each possible match, best first.
@@ -71,8 +75,12 @@ impl Finding {
     /// A draft with nothing attached yet. `subject` names its cause, usually by the first record at fault, and
     /// must be the same in every run: with the control it makes the id.
     pub fn new(control: &'static Control, kind: &'static str, subject: &str, date: Date, amount: Money) -> Self {
+        Self::with_id(ItemId::of(control.name, subject), control, kind, date, amount)
+    }
+
+    pub fn with_id(id: ItemId, control: &'static Control, kind: &'static str, date: Date, amount: Money) -> Self {
         Self {
-            id: ItemId::of(control.name, subject),
+            id,
             control,
             kind,
             date,

@@ -50,7 +50,11 @@ impl Books {
     /// The names of `records`, in order and each once.
     pub fn names(&self, records: &[Record]) -> Vec<Text> {
         let mut seen = rustc_hash::FxHashSet::default();
-        records.iter().map(|&record| self.name(record)).filter(|name| seen.insert(name.clone())).collect()
+        records
+            .iter()
+            .map(|&record| self.name(record))
+            .filter(|name| records.len() == 1 || seen.insert(name.clone()))
+            .collect()
     }
 
     /// The bank or cash ledger line called `id`, with its account and its amount in that account's currency.
@@ -73,6 +77,7 @@ impl Books {
     }
 
     /// The customer or vendor of a ledger line or a bill.
+    #[inline]
     pub fn party(&self, record: Record) -> Option<&Text> {
         match record {
             Record::Ledger(at) => Some(&self.ledger[at as usize].party),

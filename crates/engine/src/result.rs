@@ -1,12 +1,18 @@
 //! The JSON form of a close. Scripts rely on these names.
 
+use std::io::{self, Write};
+
 use books::{Currency, Date, Entry, EntryLine, ItemId, Money, Period, Text, day_number};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use rayon::prelude::*;
+use serde::{Serialize, Serializer};
 
-use crate::bank::{Match, Rule};
-use crate::{Books, Close, EntryState, Item, Level, Status};
+use crate::bank::Match;
+use crate::coding::Coding;
+use crate::prefetch::{AHEAD, prefetch};
+use crate::signed::MonthState;
+use crate::{Books, Check, Close, Context, EntryState, Item, Level, Statement, Status, payables};
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct ItemView<'a> {
     pub id: ItemId,
     pub kind: &'static str,
@@ -43,11 +49,12 @@ pub struct ItemView<'a> {
     pub prepared_by: &'a [Text],
     #[serde(skip_serializing_if = "Option::is_none")]
     pub assigned_to: Option<&'a Text>,
-    /// Sent back with an approval, it binds the approval to this content.
+    /// Sent back with an approval, it binds the approval to this content. Timing items take none.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub seen: Text,
 }
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 pub struct CandidateView<'a> {
     pub records: Vec<Text>,
     pub why: &'a str,
@@ -86,53 +93,122 @@ impl<'a> Close<'a> {
             investigation: self.context.found(finding),
             prepared_by: item.prepared_by,
             assigned_to: self.context.decisions.team.assignees.get(&finding.id),
-            seen: item.seen(books),
+            seen: if item.status == Status::Reconciling { Text::default() } else { item.seen(books) },
         }
-    }
-}
-
-/// A list that is written as it is made, since a month can hold a million matches.
-struct Streamed<I>(I);
-
-impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.clone())
     }
 }
 
 impl Match {
-    pub fn view<'a>(&'a self, books: &'a Books) -> impl Serialize + 'a {
-        #[derive(serde::Serialize)]
-        struct View<B, L> {
-            bank: B,
-            ledger: L,
-            rule: Rule,
-            why: Why,
+    pub fn json(&self, books: &Books) -> serde_json::Value {
+        let mut json = Vec::new();
+        self.write_json(books, &mut json).and_then(|()| serde_json::from_slice(&json)).expect("a match is JSON")
+    }
+
+    fn prefetch(&self, books: &Books) {
+        self.bank.iter().take(AHEAD).for_each(|at| prefetch(&books.bank[*at as usize].id));
+        self.ledger.iter().take(AHEAD).for_each(|at| prefetch(&books.ledger[*at as usize].id));
+        self.ledger.iter().take(1).for_each(|at| prefetch(&books.ledger[*at as usize].party));
+    }
+
+    /// Only the users' own text goes through the escaper, which halves the time for a month.
+    fn write_json(&self, books: &Books, json: &mut Vec<u8>) -> serde_json::Result<()> {
+        fn ids<'a>(json: &mut Vec<u8>, ids: impl Iterator<Item = &'a Text>) -> serde_json::Result<()> {
+            serde_json::Serializer::new(json).collect_seq(ids)
         }
-        type Why = std::borrow::Cow<'static, str>;
-        View {
-            bank: Streamed(self.bank.iter().map(|at| &books.bank[*at as usize].id)),
-            ledger: Streamed(self.ledger.iter().map(|at| &books.ledger[*at as usize].id)),
-            rule: self.rule,
-            why: self.why(books),
-        }
+        json.extend_from_slice(br#"{"bank":"#);
+        ids(json, self.bank.iter().map(|at| &books.bank[*at as usize].id))?;
+        json.extend_from_slice(br#","ledger":"#);
+        ids(json, self.ledger.iter().map(|at| &books.ledger[*at as usize].id))?;
+        let (phrase, name) = self.reason(books);
+        [r#","rule":""#, self.rule.name(), r#"","why":""#, phrase]
+            .iter()
+            .for_each(|part| json.extend_from_slice(part.as_bytes()));
+        let quote = json.len();
+        serde_json::to_writer(&mut *json, name)?;
+        json.remove(quote);
+        json.push(b'}');
+        Ok(())
     }
 }
 
-impl Serialize for Close<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let books = self.context.books;
-        let mut result = serializer.serialize_map(None)?;
-        result.serialize_entry("company", &books.settings.company)?;
-        result.serialize_entry("period", &self.context.period)?;
-        result.serialize_entry("state", &self.context.decisions.sign_offs.state(self.context.period))?;
-        result.serialize_entry("statements", &self.statements)?;
-        result.serialize_entry("items", &Streamed(self.items.iter().map(|item| self.view(item))))?;
-        result.serialize_entry("matches", &Streamed(self.matches().iter().map(|made| made.view(books))))?;
-        result.serialize_entry("codings", &self.analysis.codings)?;
-        result.serialize_entry("payables", &self.analysis.payables)?;
-        result.serialize_entry("checks", &self.analysis.checks)?;
-        result.serialize_entry("notices", &self.notices)?;
-        result.end()
+impl Close<'_> {
+    /// Writes the result, followed by the fields of `more`.
+    pub fn write_json(&self, out: &mut impl Write, more: &impl Serialize) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Head<'a, M> {
+            company: &'a Text,
+            period: Period,
+            state: MonthState,
+            statements: &'a [Statement],
+            codings: &'a [Coding],
+            payables: &'a payables::Summary,
+            checks: &'a [Check],
+            notices: &'a [String],
+            #[serde(flatten)]
+            more: M,
+        }
+        let (Context { books, decisions, period }, analysis) = (self.context, self.analysis);
+        let head = serde_json::to_vec(&Head {
+            company: &books.settings.company,
+            period,
+            state: decisions.sign_offs.state(period),
+            statements: &self.statements,
+            codings: &analysis.codings,
+            payables: &analysis.payables,
+            checks: &analysis.checks,
+            notices: &self.notices,
+            more,
+        })?;
+        out.write_all(&head[..head.len() - "}".len()])?;
+        write_list(
+            out,
+            "items",
+            &self.items,
+            |item| prefetch(item.finding),
+            |item, json| serde_json::to_writer(json, &self.view(item)),
+        )?;
+        write_list(
+            out,
+            "matches",
+            self.matches(),
+            |made| made.prefetch(books),
+            |made, json| made.write_json(books, json),
+        )?;
+        out.write_all(b"}")
     }
+
+    pub fn json(&self) -> Vec<u8> {
+        let mut json = Vec::new();
+        self.write_json(&mut json, &()).expect("a close is JSON");
+        json
+    }
+}
+
+/// A month can hold a million matches, so they are put into JSON on all cores, and written a batch at a time.
+fn write_list<T: Sync>(
+    out: &mut impl Write,
+    name: &str,
+    list: &[T],
+    fetch: impl Fn(&T) + Sync,
+    write: impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
+) -> io::Result<()> {
+    const PIECE: usize = 256;
+    const BATCH: usize = 64 * PIECE;
+    let piece = |members: &[T]| {
+        let mut json = Vec::with_capacity(160 * members.len());
+        for (at, member) in members.iter().enumerate() {
+            members.get(at + AHEAD).into_iter().for_each(&fetch);
+            json.push(b',');
+            write(member, &mut json)?;
+        }
+        Ok(json)
+    };
+    write!(out, ",\"{name}\":[")?;
+    let mut first_comma = 1;
+    for batch in list.chunks(BATCH) {
+        for json in batch.par_chunks(PIECE).map(piece).collect::<Vec<io::Result<_>>>() {
+            out.write_all(&json?[std::mem::take(&mut first_comma)..])?;
+        }
+    }
+    out.write_all(b"]")
 }

@@ -120,7 +120,7 @@ impl Simulator {
 }
 
 fn json(close: &Close) -> Value {
-    serde_json::to_value(close).unwrap()
+    serde_json::from_slice(&close.json()).unwrap()
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn incomplete(
 
 fn with_gap(finding: Finding, account: &Text, gap: Money) -> Finding {
     Finding {
-        bank: Some(Box::new(BankFacts { gaps: vec![(account.clone(), gap)], ..BankFacts::default() })),
+        bank: Some(Box::new(BankFacts { gaps: smallvec::smallvec![(account.clone(), gap)], ..BankFacts::default() })),
         ..finding
     }
 }
@@ -59,9 +59,9 @@ pub fn of_account(pool: &Pool, place: u32, opening: &Opening, findings: &mut Vec
     let stated =
         account.balances.iter().rfind(|it| it.after <= lines.len() && it.date <= end).or(account.balances.first());
     let all = &books.bank[account.lines.clone()];
-    let bank = stated.map(|it| it.amount + total(currency, lines) - total(currency, &all[..it.after]));
-    let booked =
-        opening.ledger.iter().filter(|(row, _)| books.ledger[*row as usize].date <= end).map(|(_, amount)| *amount);
+    let between = |from, to| total(currency, all.get(from..to).unwrap_or_default());
+    let bank = stated.map(|it| it.amount + between(it.after, lines.len()) - between(lines.len(), it.after));
+    let booked = opening.ledger.iter().filter(|(_, date, _)| *date <= end).map(|(.., amount)| *amount);
     let mut ledger = Some(opening.brought_forward + Money::total(currency, booked));
 
     let is_covered = opening.start <= end && account.closes.is_some_and(|day| day >= pool.period.first_day());

@@ -7,8 +7,8 @@ use super::CONTROL;
 use super::exceptions::Exception;
 use super::line::Line;
 use super::pool::{At, Pool};
-use super::text::Class;
-use crate::finding::{BankFacts, Candidate};
+use super::vocabulary::Class;
+use crate::finding::{BankFacts, Candidate, Gaps};
 use crate::{Finding, Standing};
 
 /// How many lines on each side of a cash line are read to find the other side of a long entry.
@@ -49,13 +49,12 @@ impl<'a> Pool<'a> {
         let candidates =
             exception.candidates.iter().map(|(lines, why)| Candidate { lines: self.records(lines), why: why.clone() });
         let mut finding = Finding {
-            id: exception.id,
             records: self.records(lines),
             supporting: self.records(&exception.supporting),
             explanation: exception.explanation.clone(),
-            remedy: exception.remedy.clone(),
+            remedy: exception.remedy.to_string(),
             standing: exception.standing.clone(),
-            ..Finding::new(&CONTROL, exception.kind, "", first.date, amount)
+            ..Finding::with_id(exception.id, &CONTROL, exception.kind, first.date, amount)
         };
         if exception.standing != Standing::Timing {
             match self.draft(exception, &gaps) {
@@ -76,8 +75,8 @@ impl<'a> Pool<'a> {
     }
 
     /// For each account among `lines`, how far they put the bank above the ledger.
-    pub fn gaps(&self, lines: &[At]) -> Vec<(Text, Money)> {
-        let mut gaps: Vec<(Text, Money)> = Vec::new();
+    pub fn gaps(&self, lines: &[At]) -> Gaps {
+        let mut gaps = Gaps::new();
         for line in lines.iter().map(|at| self.line(*at)) {
             let code = &self.books.cash_accounts[line.account as usize].code;
             match gaps.iter_mut().find(|(account, _)| account == code) {

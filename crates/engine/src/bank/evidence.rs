@@ -2,9 +2,10 @@
 
 use super::likeness::{Grade, best_grade};
 use super::line::{Line, Nature};
-use super::parties::{Named, PartyId};
+use super::named::{Named, PartyId};
 use super::pool::Pool;
-use super::text::Class;
+use super::text::Words;
+use super::vocabulary::Class;
 
 /// Cheque numbers this close to one that the bank has paid are taken to be from the same book.
 const CHEQUE_BOOK: u64 = 500;
@@ -40,9 +41,9 @@ pub fn shared(bank: &Line, ledger: &Line) -> Shared {
         return Shared::Cheque;
     }
     let pairs = bank.references.iter().flat_map(|a| ledger.references.iter().map(move |b| (a, b)));
-    let proofs = pairs.filter(|(a, b)| a.core == b.core).map(|(a, b)| match (a.prefix, b.prefix) {
+    let proofs = pairs.filter(|(a, b)| a.core == b.core).map(|(a, b)| match (a.prefix(), b.prefix()) {
         (x, y) if x == y && x != 0 || a.length >= 8 || !a.numeric && a.length >= 6 => Shared::Reference,
-        (0, y) if y != 0 && y == a.word_before => Shared::Reference,
+        (0, y) if y != 0 && y == a.letters => Shared::Reference,
         (0, _) | (_, 0) if a.length >= 3 && !(1990..2100).contains(&a.core) => Shared::Digits,
         _ => Shared::Nothing,
     });
@@ -52,7 +53,7 @@ pub fn shared(bank: &Line, ledger: &Line) -> Shared {
 /// Whether they cite different documents of one series.
 fn cite_different_documents(bank: &Line, ledger: &Line) -> bool {
     let own = ledger.own_reference().filter(|(_, prefix)| *prefix != 0);
-    own.is_some_and(|(_, prefix)| bank.references.iter().any(|cited| cited.prefix == prefix))
+    own.is_some_and(|(_, prefix)| bank.references.iter().any(|cited| cited.prefix() == prefix))
 }
 
 impl Pool<'_> {
@@ -110,7 +111,7 @@ impl Pool<'_> {
             (Named::Several, _) => Fit::Silent,
             _ if self.are_plainly_different(&bank.named, &ledger.named) => Fit::Contradicted,
             _ => {
-                let words = bank.words(self.books).with_usual(&self.usual_words);
+                let words = self.words(bank);
                 let names = ledger.named.parties().iter().map(|party| &self.directory.party(*party).words);
                 let grade = names.filter_map(|name| best_grade(&words, name)).max();
                 match (grade, self.is_certain(&bank.named), self.is_certain(&ledger.named)) {
@@ -147,13 +148,19 @@ impl Pool<'_> {
 
     /// How well the bank spells a name that stands somewhere in a memo: `DD taken by Elm Logistics`.
     fn memo_grade(&self, bank: &Line, ledger: &Line) -> Option<Grade> {
-        let (text, memo) = (bank.words(self.books).with_usual(&self.usual_words), ledger.words(self.books));
+        let (text, memo) = (self.words(bank), ledger.words(self.books));
         let is_name = |at: usize| memo.class(at) == Class::Name;
         let starts = (0..memo.len().min(MEMO_WORDS)).filter(|at| is_name(*at) && !self.directory.is_trade(&memo, *at));
         let names = starts.map(|start| (start, memo.only(|at| at >= start && is_name(at))));
         // The last word alone is a name only if no other leads up to it.
         let whole = names.filter(|(start, name)| name.len() > 1 || (0..*start).rev().take(2).all(|at| !is_name(at)));
         whole.filter_map(|(_, name)| best_grade(&text, &name)).max()
+    }
+
+    fn words(&self, bank: &Line) -> Words {
+        let mut words = bank.words(self.books);
+        words.know_usual(&self.usual_words);
+        words
     }
 
     /// Two known names that do not even begin alike, which spares spelling them out.
@@ -165,7 +172,12 @@ impl Pool<'_> {
 
     /// Whether this is surely somebody's name, and not just unfamiliar words.
     pub fn is_certain(&self, named: &Named) -> bool {
-        named.parties().iter().any(|party| self.directory.party(*party).certain)
+        named.parties().iter().any(|party| self.directory.is_certain(*party))
+    }
+
+    /// A bank line with words that are neither the bank's own nor a known name.
+    pub fn is_unfamiliar(&self, line: &Line) -> bool {
+        line.is_bank() && line.stem != 0 && !self.is_certain(&line.named)
     }
 
     pub fn names_somebody(&self, line: &Line) -> bool {
@@ -207,6 +219,7 @@ impl Pool<'_> {
             let near = number.saturating_sub(CHEQUE_BOOK)..number + CHEQUE_BOOK;
             self.cheques_paid.range(near).next().is_some()
         };
-        ledger.amount.is_negative() && ledger.number.is_some_and(|it| ledger.nature == Nature::Cheque || in_a_book(it))
+        ledger.amount.is_negative()
+            && ledger.number.is_some_and(|it| ledger.nature == Nature::Cheque || in_a_book(it.get()))
     }
 }

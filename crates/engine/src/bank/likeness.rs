@@ -2,7 +2,9 @@
 //!
 //! Banks cut names short, drop vowels and letters, and run words together, but they keep the order of the letters.
 
-use super::text::{Class, Words};
+use super::spelling::Name;
+use super::text::Words;
+use super::vocabulary::Class;
 
 /// Higher is better. It ranks the parties that one text might name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +14,13 @@ pub struct Likeness {
     pub letters: u16,
     /// Consonants of the name that the text leaves out, negated.
     complete: i16,
+}
+
+impl Likeness {
+    /// A name spelled out in full.
+    pub fn exact(letters: usize) -> Self {
+        Self { grade: Grade::Whole, letters: letters as u16, complete: 0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,8 +33,15 @@ pub enum Grade {
     Whole,
 }
 
+#[inline]
 pub fn is_consonant(letter: &u8) -> bool {
-    !matches!(letter, b'A' | b'E' | b'I' | b'O' | b'U')
+    static CONSONANTS: [bool; 256] = {
+        let mut all = [true; 256];
+        (all[b'A' as usize], all[b'E' as usize], all[b'I' as usize], all[b'O' as usize], all[b'U' as usize]) =
+            (false, false, false, false, false);
+        all
+    };
+    CONSONANTS[usize::from(*letter)]
 }
 
 /// Whether the letters of `word` stand in `name` in their order.
@@ -53,8 +69,20 @@ impl Cursor {
         self.skipped_first += if self.word == 0 { consonants } else { 0 };
     }
 
+    /// Moves past the letters of `word`.
+    fn spell(mut self, name: &Name, mut word: &[u8]) -> Option<Self> {
+        let mut begins_word = true;
+        while let Some((letter, rest)) = word.split_first() {
+            self = self.advance(name, *letter, std::mem::take(&mut begins_word))?;
+            let verbatim = name.word(self.word)[self.letter..].iter().zip(rest).take_while(|(a, b)| a == b).count();
+            (self.letter, word) = (self.letter + verbatim, &rest[verbatim..]);
+        }
+        Some(self)
+    }
+
     /// Moves past `letter`: within this word, or as the first sound of the next.
-    fn advance(mut self, name: &Words, letter: u8, begins_word: bool) -> Option<Self> {
+    #[inline]
+    fn advance(mut self, name: &Name, letter: u8, begins_word: bool) -> Option<Self> {
         let rest = &name.word(self.word)[self.letter..];
         let next =
             (self.word + 1 < name.len() && self.letter > 0).then(|| sound(name.word(self.word + 1), letter)).flatten();
@@ -86,13 +114,11 @@ fn sound(word: &[u8], letter: u8) -> Option<usize> {
 }
 
 /// How well the words of `text`, from word `start` on, spell `name`, and how many words that takes.
-pub fn likeness(text: &Words, start: usize, name: &Words) -> Option<(Likeness, usize)> {
+pub fn likeness(text: &Words, start: usize, name: &Name) -> Option<(Likeness, usize)> {
     let (mut cursor, mut letters, mut end) = (Cursor::default(), 0, start);
     while end < text.len() && name.len() > 0 {
         let word = text.word(end);
-        let spell = |word: &[u8]| {
-            word.iter().enumerate().try_fold(cursor, |cursor, (at, letter)| cursor.advance(name, *letter, at == 0))
-        };
+        let spell = |word: &[u8]| cursor.spell(name, word);
         let without_form = || LEGAL_ENDINGS.iter().find_map(|form| spell(word.strip_suffix(form.as_bytes())?));
         let without_article = || spell(word.strip_prefix(b"THE").filter(|_| end == start)?);
         match spell(word).or_else(without_form).or_else(without_article) {
@@ -115,7 +141,7 @@ pub fn likeness(text: &Words, start: usize, name: &Words) -> Option<(Likeness, u
 /// Legal forms as they stand at the end of a name with its spaces taken out.
 const LEGAL_ENDINGS: [&str; 9] = ["INC", "LTD", "LLC", "CORP", "CO", "GMBH", "PLC", "PTYLTD", "LIMITED"];
 
-fn grade(name: &Words, cursor: Cursor, letters: u16) -> Option<Grade> {
+fn grade(name: &Name, cursor: Cursor, letters: u16) -> Option<Grade> {
     if letters < 2 {
         return None;
     }
@@ -143,7 +169,7 @@ fn grade(name: &Words, cursor: Cursor, letters: u16) -> Option<Grade> {
 }
 
 /// The best that `name` does anywhere in `text`, allowing for words in another order and for a slip of one letter.
-pub fn best_grade(text: &Words, name: &Words) -> Option<Grade> {
+pub fn best_grade(text: &Words, name: &Name) -> Option<Grade> {
     let spelled = (0..text.len()).filter_map(|start| likeness(text, start, name)).map(|(it, _)| it.grade).max();
     let found = |word: &[u8]| text.unknown().any(|it| is_nearly(it, word));
     let wanted = name.unknown().count();
@@ -176,7 +202,7 @@ mod tests {
     use super::*;
 
     fn grade(text: &str, name: &str) -> Option<Grade> {
-        best_grade(&Words::of(text), &Words::of(name))
+        best_grade(&Words::of(text), &Words::of(name).only(|_| true))
     }
 
     #[test]

@@ -1,12 +1,18 @@
 //! A bank or ledger line as the matcher sees it.
 
+use std::collections::hash_map::Entry;
+use std::num::NonZeroU64;
+
 use books::event::Side;
 use books::{Date, Money, day_number};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::parties::Named;
-use super::text::{Class, Reference, Words, hash};
+use super::named::Named;
+use super::reference::References;
+use super::text::Words;
+use super::vocabulary::Class;
+use crate::grouping::hash;
+use crate::prefetch::prefetch;
 use crate::{Books, Record};
 
 /// What a line's wording says that it is.
@@ -45,52 +51,76 @@ impl Nature {
     }
 }
 
+/// It fills two cache lines, and the first holds what most passes look at.
 #[derive(Clone, Debug)]
+#[repr(C, align(64))]
 pub struct Line {
-    pub side: Side,
+    pub named: Named,
+    /// In the account's currency; money in is positive on both sides.
+    pub amount: Money,
     /// Its place in `Books::bank` or `Books::ledger`.
     pub row: u32,
     /// Its place in `Books::cash_accounts`.
     pub account: u32,
     pub date: Date,
     pub day: i32,
-    /// In the account's currency; money in is positive on both sides.
-    pub amount: Money,
-    pub references: SmallVec<[Reference; 2]>,
+    /// What the lines of one batch have in common.
+    pub kind: u32,
+    pub side: Side,
+    pub nature: Nature,
     /// The first of `references` comes from a field of its own.
     pub has_own_reference: bool,
-    /// On a bank line, the number of the cheque paid. On a ledger line, a bare number that may be one.
-    pub number: Option<u64>,
-    pub nature: Nature,
-    pub named: Named,
-    /// A hash of the words that are not the bank's usual ones; 0 for none.
-    pub stem: u64,
-    /// A hash of the usual words.
-    pub wording: u64,
-    /// What the lines of one batch have in common.
-    pub kind: u64,
     /// Its words say that it may stand for several lines.
     pub says_batch: bool,
     /// Booked before the first statement.
     pub early: bool,
+    pub references: References,
+    /// On a bank line, the number of the cheque paid. On a ledger line, a bare number that may be one.
+    pub number: Option<NonZeroU64>,
+    /// A hash of the words that are not the bank's usual ones; 0 for none.
+    pub stem: u64,
+    /// A hash of the usual words.
+    pub wording: u32,
+    /// A hash of a ledger line's memo.
+    pub memo: u32,
 }
 
 impl Line {
-    /// The line, not yet knowing whom it names, and its words.
-    pub fn new(books: &Books, usual: &FxHashSet<u64>, record: Record, account: u32, amount: Money) -> (Self, Words) {
-        let (side, row, date, reference) = match record {
-            Record::Bank(row) => (Side::Bank, row, books.bank[row as usize].date, &books.bank[row as usize].reference),
+    /// `name` says whom the line's words name.
+    #[inline]
+    pub fn new(
+        books: &Books,
+        usual: &FxHashSet<u64>,
+        record: Record,
+        account: u32,
+        reader: &mut Reader,
+        name: impl FnOnce(&Words) -> Named,
+    ) -> Self {
+        let (side, row, date, amount, reference) = match record {
+            Record::Bank(row) => {
+                let line = &books.bank[row as usize];
+                (Side::Bank, row, line.date, line.amount, &line.reference)
+            }
             Record::Ledger(row) => {
-                (Side::Ledger, row, books.ledger[row as usize].date, &books.ledger[row as usize].reference)
+                let line = &books.ledger[row as usize];
+                let amount = books.amount_in(line, &books.cash_accounts[account as usize]);
+                (
+                    Side::Ledger,
+                    row,
+                    line.date,
+                    amount.expect("only lines with such an amount are loaded"),
+                    &line.reference,
+                )
             }
             _ => unreachable!("only bank and ledger lines are matched"),
         };
-        let mut words = words_of(books, side, row).with_usual(usual);
-        let mut references = Words::of(reference).references;
+        let mut references = References::new();
+        reader.words.clear();
+        reader.words.read(reference, &mut references);
         references.dedup_by_key(|it| it.core);
         let own = references.len();
-        references.extend(words.references.drain(..));
-        let mut nature = Nature::of(&words, amount.is_positive());
+        let (words, memo) = reader.read(books, usual, side, row, &mut references);
+        let mut nature = Nature::of(words, amount.is_positive());
         let only_a_number =
             side == Side::Bank && words.len() == 0 && references.len() == 1 && references[0].length <= 7;
         let number = references.iter().enumerate().filter(|(_, it)| it.is_bare_number()).find(|(at, it)| match side {
@@ -103,14 +133,13 @@ impl Line {
         if nature == Nature::Ordinary && number.is_some_and(|it| it.of_cheque || side == Side::Bank) {
             nature = Nature::Cheque;
         }
-        let is_usual = |(_, class): &(&[u8], Class)| !matches!(class, Class::Name | Class::Legal);
-        let wording = words.iter().filter(is_usual).fold(0, |so_far, (word, _)| hash((so_far, word)));
+        let wording = words.hash_of(|class| !matches!(class, Class::Name | Class::Legal)) as u32;
         // A bank starts all the lines of one run with the same word.
         let kind = match side {
-            Side::Bank => hash(words.iter().next().map(|(word, _)| word)),
+            Side::Bank => hash(words.hashes().first()) as u32,
             Side::Ledger => wording,
         };
-        let line = Self {
+        Self {
             side,
             row,
             account,
@@ -119,16 +148,22 @@ impl Line {
             amount,
             references,
             has_own_reference: own > 0,
-            number: number.map(|reference| reference.core),
+            number: number.and_then(|reference| NonZeroU64::new(reference.core)),
             nature,
-            named: Named::Nobody,
-            stem: words.unknown().fold(0, |so_far, word| hash((so_far, word))),
+            named: name(words),
+            stem: words.hash_of(|class| class == Class::Name),
             wording,
+            memo,
             kind,
             says_batch: words.has(Class::Batch) || words.has(Class::Cheque) && amount.is_positive(),
             early: false,
-        };
-        (line, words)
+        }
+    }
+
+    #[inline]
+    pub fn prefetch(&self) {
+        prefetch(&self.named);
+        prefetch(&self.stem);
     }
 
     pub fn record(&self) -> Record {
@@ -148,7 +183,7 @@ impl Line {
     }
 
     pub fn own_reference(&self) -> Option<(u64, u32)> {
-        self.references.first().filter(|_| self.has_own_reference).map(|it| (it.core, it.prefix))
+        self.references.first().filter(|_| self.has_own_reference).map(|it| (it.core, it.prefix()))
     }
 
     pub fn words(&self, books: &Books) -> Words {
@@ -156,14 +191,62 @@ impl Line {
     }
 }
 
-/// All that a bank line says, or a ledger line's memo.
+/// Reads line after line with the same buffers. Ledgers use a few memos again and again, so those are read once.
+#[derive(Default)]
+pub struct Reader {
+    words: Words,
+    memos: FxHashMap<u64, (Words, References)>,
+}
+
+impl Reader {
+    const MOST_MEMOS: usize = 256;
+
+    /// The line's words and a hash of its memo. Its references are added to `references`.
+    fn read(
+        &mut self,
+        books: &Books,
+        usual: &FxHashSet<u64>,
+        side: Side,
+        row: u32,
+        references: &mut References,
+    ) -> (&Words, u32) {
+        let read_into = |words: &mut Words, references: &mut References| {
+            read(books, side, row, words, references);
+            words.know_usual(usual);
+        };
+        let memo = (side == Side::Ledger).then(|| hash(books.ledger[row as usize].memo.as_str()));
+        let has_room = self.memos.len() < Self::MOST_MEMOS;
+        let known = match memo.map(|memo| self.memos.entry(memo)) {
+            Some(Entry::Occupied(known)) => known.into_mut(),
+            Some(Entry::Vacant(place)) if has_room => {
+                let known = place.insert(Default::default());
+                read_into(&mut known.0, &mut known.1);
+                known
+            }
+            _ => {
+                read_into(&mut self.words, references);
+                return (&self.words, memo.unwrap_or(0) as u32);
+            }
+        };
+        known.1.iter().for_each(|reference| references.push(*reference));
+        (&known.0, memo.unwrap_or(0) as u32)
+    }
+}
+
 pub fn words_of(books: &Books, side: Side, row: u32) -> Words {
+    let mut words = Words::default();
+    read(books, side, row, &mut words, &mut References::new());
+    words
+}
+
+/// Reads all that a bank line says, or a ledger line's memo.
+fn read(books: &Books, side: Side, row: u32, words: &mut Words, references: &mut References) {
+    words.clear();
     match side {
-        Side::Ledger => Words::of(&books.ledger[row as usize].memo),
+        Side::Ledger => words.read(&books.ledger[row as usize].memo, references),
         Side::Bank => {
-            let mut words = Words::of(&books.bank[row as usize].description);
-            words.read(&books.bank[row as usize].party);
-            words
+            words.read(&books.bank[row as usize].description, references);
+            words.read(&books.bank[row as usize].party, references);
         }
     }
 }

@@ -1,96 +1,177 @@
 //! Brings each month's lines into the pool.
 
-use std::collections::BTreeMap;
+use std::cmp::Ordering;
+use std::num::NonZeroU64;
 
 use books::event::Side;
-use books::{Money, Period, day_number};
+use books::{Date, Period, day_number};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::is_spelled_from;
-use super::line::{Line, words_of};
+use super::line::{Line, Reader, words_of};
+use super::named::{Named, PartyId};
 use super::opening::Opening;
-use super::parties::{Named, PartyId};
 use super::pool::{At, FAR, Pool, State};
-use super::text::{Words, hash};
-use crate::Record;
+use super::text::Words;
+use crate::grouping::hash;
+use crate::prefetch::{fetching, prefetch};
+use crate::{Books, Record};
 
 /// About how many of a month's lines are read to learn the bank's words.
 const WORDING_SAMPLE: usize = 4000;
 
-/// A cash line: its record, its account's place and its amount in the account's currency.
-pub type CashRow = (Record, u32, Money);
+/// A cash line, before its words are read.
+pub struct CashRow {
+    /// Its date, its side and its id, as one number.
+    order: [u64; 2],
+    record: Record,
+    /// Its place in `Books::cash_accounts`.
+    account: u32,
+    /// A hash of a ledger line's party.
+    title: Option<NonZeroU64>,
+}
 
-/// The rows of each month up to `last`. Ledger lines from before the first statement come with its month.
-pub fn by_month(pool: &Pool, openings: &[Opening], last: Period) -> BTreeMap<Period, Vec<CashRow>> {
-    let books = pool.books;
-    let mut months: BTreeMap<Period, Vec<CashRow>> = BTreeMap::new();
-    for (opening, account) in openings.iter().zip(0..).filter(|(opening, _)| opening.can_reconcile) {
-        let first = Period::of(opening.start);
-        for row in books.cash_accounts[account as usize].lines.clone() {
-            let line = &books.bank[row];
-            months.entry(Period::of(line.date)).or_default().push((Record::Bank(row as u32), account, line.amount));
-        }
-        let oldest = day_number(opening.start) - FAR.end();
-        for &(row, amount) in &opening.ledger {
-            let date = books.ledger[row as usize].date;
-            if date >= opening.start || day_number(date) >= oldest {
-                months.entry(Period::of(date).max(first)).or_default().push((Record::Ledger(row), account, amount));
-            }
-        }
+impl CashRow {
+    /// Ids settle ties, so that the order of a file's rows decides nothing.
+    fn new(record: Record, date: Date, id: &str, account: u32, title: &str) -> Self {
+        let day = u64::from((day_number(date) + (1 << 22)).cast_unsigned()) << 1
+            | u64::from(matches!(record, Record::Bank(_)));
+        // Shorter ids first, then by their last characters, puts `L9` before `L10`.
+        let tail = id.bytes().fold(0_u64, |tail, byte| tail << 8 | u64::from(byte));
+        let order =
+            [(day << 8 | u64::from(id.len() as u8)) << 32 | tail >> 32, tail << 32 | u64::from(hash(id) as u32)];
+        Self { order, record, account, title: NonZeroU64::new(hash(title) | 1).filter(|_| !title.is_empty()) }
     }
-    months.retain(|period, _| *period <= last);
-    months
+}
+
+/// The rows that come in with `month`, oldest first. Ledger lines from before the first statement come with its month.
+pub fn rows(books: &Books, openings: &[Opening], month: Period) -> Vec<CashRow> {
+    let mut rows = Vec::new();
+    for ((opening, cash), account) in
+        openings.iter().zip(&books.cash_accounts).zip(0..).filter(|((it, _), _)| it.can_reconcile)
+    {
+        let (first, last) = (month.first_day(), month.last_day());
+        let from = match Period::of(opening.start).cmp(&month) {
+            Ordering::Less => day_number(first),
+            Ordering::Equal => day_number(opening.start) - FAR.end(),
+            Ordering::Greater => i32::MAX,
+        };
+        let booked = &opening.ledger[..opening.ledger.partition_point(|(_, date, _)| *date <= last)];
+        let booked = &booked[booked.partition_point(|(_, date, _)| day_number(*date) < from)..];
+        let place = |ended: &dyn Fn(Date) -> bool| {
+            cash.lines.start + books.bank[cash.lines.clone()].partition_point(|line| ended(line.date))
+        };
+        let banked = place(&|date| date < first)..place(&|date| date <= last);
+        let fetch = |(row, ..): &(u32, _, _)| {
+            prefetch(&books.ledger[*row as usize].id);
+            prefetch(&books.ledger[*row as usize].party);
+        };
+        let booked = fetching(booked, fetch).map(|&(row, date, _)| {
+            let line = &books.ledger[row as usize];
+            CashRow::new(Record::Ledger(row), date, &line.id, account, &line.party)
+        });
+        let banked = banked.into_par_iter().map(|row| {
+            let line = &books.bank[row];
+            CashRow::new(Record::Bank(row as u32), line.date, &line.id, account, "")
+        });
+        rows.par_extend(booked.chain(banked));
+    }
+    rows.par_sort_by_key(|row| row.order);
+    rows
+}
+
+/// The month of the first statement.
+pub fn first_month(openings: &[Opening]) -> Option<Period> {
+    openings.iter().filter(|opening| opening.can_reconcile).map(|opening| Period::of(opening.start)).min()
+}
+
+/// What the pool keeps of new lines besides the lines themselves.
+#[derive(Default)]
+struct Notes {
+    naming_wordings: FxHashSet<u32>,
+    amounts: Vec<i64>,
+    cheques: Vec<u64>,
+    unsure: Vec<At>,
+    /// A line of nothing needs no counterpart.
+    empty: Vec<At>,
+}
+
+impl Notes {
+    fn add(&mut self, pool: &Pool, at: At, line: &Line) {
+        let is_certain = pool.is_certain(&line.named);
+        if line.is_bank() {
+            self.naming_wordings.extend(is_certain.then_some(line.wording));
+            self.cheques.extend(line.number.map(u64::from));
+        }
+        self.amounts.push(line.amount.minor() as i64);
+        self.unsure.extend((line.is_bank() && !is_certain || line.named.parties().len() > 1).then_some(at));
+        self.empty.extend(line.amount.is_zero().then_some(at));
+    }
 }
 
 impl Pool<'_> {
-    pub fn load(&mut self, mut rows: Vec<CashRow>, openings: &[Opening]) {
-        let books = self.books;
-        // Ids settle ties, so that the order of a file's rows decides nothing.
-        rows.par_sort_by_cached_key(|(record, ..)| {
-            let (date, id) = match *record {
-                Record::Bank(row) => (books.bank[row as usize].date, &books.bank[row as usize].id),
-                Record::Ledger(row) => (books.ledger[row as usize].date, &books.ledger[row as usize].id),
-                _ => unreachable!("only bank and ledger lines are matched"),
-            };
-            // Shorter ids first, then by their last characters, puts `L9` before `L10`.
-            let tail = id.bytes().fold(0_u64, |tail, byte| tail << 8 | u64::from(byte));
-            (day_number(date), matches!(record, Record::Bank(_)), id.len() as u8, tail, hash(id) as u32)
-        });
-        self.add_names(&rows);
-        self.learn_usual_words(&rows);
-        let lines = rows.into_par_iter().map(|(record, account, amount)| {
-            let (mut line, words) = Line::new(books, &self.usual_words, record, account, amount);
-            line.early = !line.is_bank() && line.date < openings[account as usize].start;
-            line.named = match record {
-                Record::Ledger(row) if !books.ledger[row as usize].party.is_empty() => {
-                    self.directory.titled(&books.ledger[row as usize].party).map_or(Named::Nobody, Named::party)
-                }
-                _ => self.directory.resolve(&words),
-            };
-            if !line.is_bank() && !self.names_somebody(&line) {
-                line.nature = self.nature_by_account(&line).unwrap_or(line.nature);
-            }
-            line
-        });
-        let lines: Vec<Line> = lines.collect();
-        let first = self.lines.len();
+    pub fn load(&mut self, rows: &[CashRow], openings: &[Opening]) {
+        let titled = self.add_names(rows);
+        self.learn_usual_words(rows);
+        let (mut lines, first) = (std::mem::take(&mut self.lines), self.states.len());
+        let each = fetching(rows, |row| self.prefetch_row(row.record)).zip(titled);
+        lines
+            .par_extend(each.map_init(Reader::default, |reader, (row, party)| self.read(row, party, openings, reader)));
+        self.lines = lines;
         self.month_starts.push(first as At);
-        // A line of nothing needs no counterpart.
-        self.states.extend(lines.iter().map(|line| if line.amount.is_zero() { State::Closed } else { State::Open }));
-        self.waiting.extend(first as At..(first + lines.len()) as At);
-        self.early.extend(lines.iter().zip(first as At..).filter(|(line, _)| line.early).map(|(_, at)| at));
-        let naming: Vec<_> =
-            lines.iter().filter(|it| it.is_bank() && self.is_certain(&it.named)).map(|it| it.wording).collect();
-        self.naming_wordings.extend(naming);
-        self.cheques_paid.extend(lines.iter().filter(|line| line.is_bank()).filter_map(|line| line.number));
-        if first == 0 { self.lines = lines } else { self.lines.extend(lines) }
+        self.waiting.extend(first as At..self.lines.len() as At);
+
+        let new = &self.lines[first..];
+        self.states.resize(self.lines.len(), State::Open);
+        let last_start = openings.iter().map(|opening| opening.start).max();
+        let before = new.iter().zip(first as At..).take_while(|(line, _)| Some(line.date) < last_start);
+        self.early.extend(before.filter(|(line, _)| line.early).map(|(_, at)| at));
+        let note = |mut notes: Notes, (at, line): (usize, &Line)| {
+            notes.add(self, (first + at) as At, line);
+            notes
+        };
+        let mut cheques = Vec::new();
+        for notes in new.par_iter().enumerate().fold(Notes::default, note).collect::<Vec<_>>() {
+            self.naming_wordings.extend(notes.naming_wordings);
+            self.amounts.extend(notes.amounts);
+            self.unsure.extend(notes.unsure);
+            self.set(&notes.empty, State::Closed);
+            cheques.extend(notes.cheques);
+        }
+        self.cheques_paid.append(&mut cheques.into_iter().collect());
+    }
+
+    fn prefetch_row(&self, record: Record) {
+        if let Record::Ledger(at) = record {
+            let line = &self.books.ledger[at as usize];
+            [&line.reference, &line.memo].into_iter().for_each(prefetch);
+            prefetch(&line.amount);
+            prefetch(&line.date);
+        }
+    }
+
+    fn read(
+        &self,
+        &CashRow { record, account, title, .. }: &CashRow,
+        party: Option<PartyId>,
+        openings: &[Opening],
+        reader: &mut Reader,
+    ) -> Line {
+        let name = |words: &Words| {
+            if title.is_some() { party.map_or(Named::Nobody, Named::Party) } else { self.directory.resolve(words) }
+        };
+        let mut line = Line::new(self.books, &self.usual_words, record, account, reader, name);
+        line.early = !line.is_bank() && line.date < openings[account as usize].start;
+        if !line.is_bank() && !self.names_somebody(&line) {
+            line.nature = self.nature_by_account(&line).unwrap_or(line.nature);
+        }
+        line
     }
 
     /// A word that stands beside several parties' names, and is part of none, is the bank's own.
     fn learn_usual_words(&mut self, rows: &[CashRow]) {
-        let bank =
-            rows.iter().filter_map(|(record, ..)| if let Record::Bank(row) = record { Some(*row) } else { None });
+        let bank = rows.iter().filter_map(|it| if let Record::Bank(row) = it.record { Some(row) } else { None });
         let mut beside: FxHashMap<u64, FxHashSet<PartyId>> = FxHashMap::default();
         for row in bank.step_by(rows.len() / WORDING_SAMPLE + 1) {
             let words = words_of(self.books, Side::Bank, row);
@@ -105,21 +186,23 @@ impl Pool<'_> {
     }
 
     /// Parties first, and then the memos of lines without one, which may be all that a cash book has.
-    fn add_names(&mut self, rows: &[CashRow]) {
+    fn add_names(&mut self, rows: &[CashRow]) -> Vec<Option<PartyId>> {
         let books = self.books;
-        let ledger = rows.iter().filter_map(|(record, ..)| match record {
-            Record::Ledger(row) => Some(&books.ledger[*row as usize]),
+        self.ledger_has_parties |= rows.iter().any(|row| row.title.is_some());
+        let title = |row: &CashRow| match row.record {
+            Record::Ledger(at) => &books.ledger[at as usize].party,
+            _ => unreachable!("only ledger lines have titles"),
+        };
+        let titled = self.directory.add_titles(rows, |row| row.title.map(u64::from), title);
+        let memos = rows.par_iter().filter_map(|row| match row.record {
+            Record::Ledger(at) if row.title.is_none() => Some(books.ledger[at as usize].memo.as_str()),
             _ => None,
         });
-        let (named, unnamed): (Vec<_>, Vec<_>) = ledger.partition(|line| !line.party.is_empty());
-        self.ledger_has_parties |= !named.is_empty();
-        named.iter().for_each(|line| self.directory.add_title(&line.party));
-        self.directory.sort();
-        let memos = unnamed.par_iter().map(|line| Words::of(&line.memo));
+        let (mut memos, mut seen): (Vec<_>, FxHashSet<_>) = (memos.collect(), FxHashSet::default());
+        memos.retain(|memo| seen.insert(*memo));
+        let memos = memos.into_par_iter().map(Words::of);
         let unfamiliar = memos.filter(|memo| matches!(self.directory.resolve(memo), Named::Stranger { .. }));
-        for memo in unfamiliar.collect::<Vec<_>>() {
-            self.directory.add_memo(&memo);
-        }
-        self.directory.sort();
+        self.directory.add_memos(&unfamiliar.collect::<Vec<_>>());
+        titled
     }
 }

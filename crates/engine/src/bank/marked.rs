@@ -18,10 +18,12 @@ pub struct Marked {
 impl Marked {
     /// Keeps the marked lines from `first` on out of the passes.
     pub fn hold(&mut self, pool: &mut Pool, first: At) {
-        for at in (first..pool.lines.len() as At).filter(|_| !pool.books.marked_lines().is_empty()) {
+        let markers: FxHashMap<u32, Marker> =
+            pool.books.marked_lines().iter().map(|(marker, row)| (*row, *marker)).collect();
+        for at in (first..pool.lines.len() as At).filter(|_| !markers.is_empty()) {
             let line = pool.line(at);
             let is_open = !line.is_bank() && !line.early && pool.state(at) == State::Open;
-            let Some(marker) = is_open.then(|| pool.books.ledger[line.row as usize].marker()).flatten() else {
+            let Some(marker) = markers.get(&line.row).copied().filter(|_| is_open) else {
                 continue;
             };
             let key = (Marker { undoes: false, ..marker }, line.account);
@@ -33,7 +35,7 @@ impl Marked {
             let lines = self.undone.entry(key).or_default();
             lines.push(at);
             if pool.gap(lines).is_zero() {
-                pool.join(&std::mem::take(lines), Rule::Void);
+                pool.join(std::mem::take(lines), Rule::Void);
             }
         }
     }
@@ -58,7 +60,7 @@ impl Marked {
             by_account
                 .map(Group::from_slice)
                 .collect::<Vec<_>>()
-                .iter()
+                .into_iter()
                 .for_each(|lines| pool.join(lines, Rule::OwnEntry));
             self.by_item.insert(exception.id, elsewhere);
             true

@@ -11,13 +11,17 @@ mod likeness;
 mod line;
 mod load;
 mod marked;
+mod named;
 mod opening;
 mod parties;
 mod passes;
 mod pool;
+mod reference;
 mod rule;
+mod spelling;
 mod subset;
 mod text;
+mod vocabulary;
 
 use books::event::Side;
 use books::{ItemId, Part, Period, Text};
@@ -32,6 +36,7 @@ use passes::by_hand::ByHand;
 use pool::{At, Pool, State};
 pub use rule::{Match, Rule};
 
+use crate::prefetch::fetching;
 use crate::{Context, Control, Finding, Outcome, Record, Standing, gate};
 
 pub static CONTROL: Control = Control { name: "bank", label: "BANK-01", needs: &[Part::Bank, Part::Ledger] };
@@ -63,23 +68,23 @@ pub fn reconcile(context: Context, ends_with_statement: bool) -> (Reconciliation
             context.books.cash_accounts.par_iter().map(|it| Opening::of(context.books, it)).collect();
         let mut chain = Chain::new(context, &openings);
         chain.pool.ends_with_statement = ends_with_statement;
-        let mut months = load::by_month(&chain.pool, &openings, context.period);
-        let first = months.keys().next().copied().unwrap_or(context.period);
-        first
-            .through(context.period)
-            .for_each(|month| chain.close_month(month, months.remove(&month).unwrap_or_default()));
+        let first = load::first_month(&openings).map_or(context.period, |first| first.min(context.period));
+        first.through(context.period).for_each(|month| chain.close_month(month));
 
         let pool = &chain.pool;
-        reconciliation
-            .balances
-            .extend(openings.iter().zip(0..).map(|(it, place)| balances::of_account(pool, place, it, &mut gaps)));
-        reconciliation.balances.extend(balances::without_statements(context.books, context.period, &mut gaps));
-        reconciliation.matches = pool.matches.par_iter().map(|made| pool.to_match(made)).collect();
-        reconciliation.matches[chain.earlier_matches..]
-            .par_sort_unstable_by_key(|made| (made.bank.first().copied(), made.ledger.first().copied()));
+        let balances = || {
+            let stated = openings.iter().zip(0..).map(|(it, place)| balances::of_account(pool, place, it, &mut gaps));
+            [stated.collect(), balances::without_statements(context.books, context.period, &mut gaps)].concat()
+        };
+        let (balances, (matches, findings)) =
+            rayon::join(balances, || rayon::join(|| chain.matches(), || chain.findings()));
+        (reconciliation.balances, reconciliation.matches) = (balances, matches);
         reconciliation.earlier_matches = chain.earlier_matches;
         reconciliation.notices = chain.by_hand.withdrawn.clone();
-        Ok(chain.findings())
+        // Freeing a large month takes a while, and nothing waits for it.
+        let spent = (chain.pool.lines, chain.pool.matches, chain.pool.directory, chain.open);
+        rayon::spawn(move || drop(spent));
+        Ok(findings)
     });
     (reconciliation, [matching, Outcome::of(&COMPLETENESS, context.books, || Ok(gaps))].into_iter().collect())
 }
@@ -125,12 +130,12 @@ impl<'a> Chain<'a> {
         }
     }
 
-    fn close_month(&mut self, month: Period, rows: Vec<load::CashRow>) {
+    fn close_month(&mut self, month: Period) {
         let earlier = self.carry_forward();
         let pool = &mut self.pool;
         let first = pool.lines.len() as At;
         (pool.period, self.earlier_matches) = (month, pool.matches.len());
-        pool.load(rows, self.openings);
+        pool.load(&load::rows(pool.books, self.openings, month), self.openings);
         self.by_hand.apply(pool, first);
         self.marked.hold(pool, first);
 
@@ -196,6 +201,18 @@ impl<'a> Chain<'a> {
         self.open = exceptions::name(pool, &self.by_hand.uneven(pool));
     }
 
+    /// Month by month, and this month's in the order in which their last lines came.
+    fn matches(&self) -> Vec<Match> {
+        let made = &self.pool.matches;
+        let mut order: Vec<u64> =
+            made.iter().zip(0..).map(|((lines, _), number)| u64::from(lines[lines.len() - 1]) << 32 | number).collect();
+        order[self.earlier_matches..].sort();
+        let numbered = |place: &u64| &made[*place as u32 as usize];
+        fetching(&order, |place| self.pool.prefetch(&numbered(place).0))
+            .map(|place| self.pool.to_match(numbered(place)))
+            .collect()
+    }
+
     fn findings(&self) -> Vec<Finding> {
         let pool = &self.pool;
         let settle = |finding: Finding, how: String| Finding {
@@ -223,10 +240,9 @@ impl<'a> Chain<'a> {
             let first = pool.line(lines[0]);
             let ids: Vec<Text> = lines.iter().map(|at| pool.id(*at).clone()).collect();
             let finding = Finding {
-                id: made.item?,
                 records: pool.records(lines),
                 explanation: format!("{} are one payment.", ids.join(", ")),
-                ..Finding::new(&CONTROL, "possible_match", "", first.date, first.amount)
+                ..Finding::with_id(made.item?, &CONTROL, "possible_match", first.date, first.amount)
             };
             Some(settle(finding, format!("Confirmed by {}.", made.by)))
         });

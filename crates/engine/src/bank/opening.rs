@@ -1,6 +1,7 @@
 //! Where an account's reconciliation starts, and what was outstanding by then.
 
 use books::{Date, Money, Period, day_number};
+use rayon::prelude::*;
 
 use super::line::Line;
 use super::pool::{At, Group, Pool, State};
@@ -16,8 +17,8 @@ const OTHER_DAYS: i32 = 10;
 pub struct Opening {
     /// Ledger lines before this day make the opening balance.
     pub start: Date,
-    /// The account's ledger rows with their amounts in its currency.
-    pub ledger: Vec<(u32, Money)>,
+    /// The account's ledger rows, oldest first, with their dates and their amounts in its currency.
+    pub ledger: Vec<(u32, Date, Money)>,
     /// False for a foreign account whose ledger lines give no amounts in its currency.
     pub can_reconcile: bool,
     pub brought_forward: Money,
@@ -30,9 +31,12 @@ pub struct Opening {
 impl Opening {
     pub fn of(books: &Books, account: &CashAccount) -> Self {
         let foreign = account.currency != books.currency();
-        let lines = books.ledger.iter().zip(0..).filter(|(line, _)| line.account == account.code);
-        let ledger: Vec<_> =
-            lines.clone().filter_map(|(line, row)| Some((row, books.amount_in(line, account)?))).collect();
+        let lines = books.ledger.par_iter().enumerate().filter(|(_, line)| line.account == account.code);
+        let mut ledger: Vec<_> = lines
+            .clone()
+            .filter_map(|(row, line)| Some((row as u32, line.date, books.amount_in(line, account)?)))
+            .collect();
+        ledger.sort_by_key(|(_, date, _)| *date);
         let can_reconcile = !foreign || !ledger.is_empty() || lines.count() == 0;
         let forward = books.brought_forward.iter().find(|it| it.account == account.code && !foreign);
         let brought_forward = forward.map_or(Money::zero(account.currency), |it| it.amount);
@@ -41,9 +45,9 @@ impl Opening {
         let bank_opening = account.balances.first().map(|first| {
             first.amount - Money::total(account.currency, bank[..first.after].iter().map(|line| line.amount))
         });
-        let before = |day: Date| ledger.iter().filter(move |(row, _)| books.ledger[*row as usize].date < day);
+        let before = |day: Date| ledger.iter().take_while(move |(_, date, _)| *date < day);
         let gap_on =
-            |day| Some(bank_opening? - brought_forward - Money::total(account.currency, before(day).map(|it| it.1)));
+            |day| Some(bank_opening? - brought_forward - Money::total(account.currency, before(day).map(|it| it.2)));
 
         let first_line = bank.first().map(|line| line.date).or(account.closes).unwrap_or_default();
         let (month_start, stated) = (first_line.first_of_month(), account.opens.filter(|day| *day <= first_line));

@@ -1,6 +1,7 @@
 //! The lines that wait to be matched, and the matches made so far.
 
 use std::collections::BTreeSet;
+use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use books::event::Side;
@@ -10,13 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::line::Line;
-use super::parties::{Directory, Named};
+use super::named::Named;
+use super::parties::Directory;
 use super::rule::{Match, Rule};
-use crate::{Books, Decisions, Record};
+use crate::prefetch::{AHEAD, SHARE, fetching};
+use crate::{Books, Decisions, Record, grouping};
 
 /// A place in `Pool::lines`. Places rise with dates, so sorting by place sorts by date.
 pub type At = u32;
-pub type Group = SmallVec<[At; 4]>;
+pub use crate::grouping::Group;
 
 /// Days from the ledger's date to the bank's.
 pub type Window = RangeInclusive<i32>;
@@ -28,6 +31,17 @@ pub const FAR: Window = -400..=400;
 
 /// How far back the original of a duplicate or of a returned item is looked for.
 const RECENT_MONTHS: usize = 6;
+
+/// What a pass makes of some lines.
+pub enum Step {
+    Match(Group, Rule),
+    /// The search for this line's sum reached its bound.
+    CutShort(At),
+    /// Ways to reach this line's sum, none of them proved.
+    Likely(At, Vec<Group>),
+}
+
+pub type Steps = SmallVec<[Step; 1]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
@@ -50,11 +64,15 @@ pub struct Pool<'a> {
     pub directory: Directory,
     pub lines: Vec<Line>,
     pub states: Vec<State>,
+    /// The low half of each line's amount, which is far quicker to search than the lines are.
+    pub amounts: Vec<i64>,
     /// Where each month's lines begin.
     pub month_starts: Vec<At>,
     /// Lines that are not yet matched or closed, and perhaps some that just were.
     pub waiting: Vec<At>,
     pub matches: Vec<(Group, Rule)>,
+    /// The lines whose names were in doubt when they came in: the bank's with no certain party, and any with several.
+    pub unsure: Vec<At>,
     /// What unfamiliar bank wording has turned out to mean, by stem.
     pub learned: FxHashMap<u64, Named>,
     /// Each bank and ledger row that a person parted, with the numbers of those partings.
@@ -62,7 +80,7 @@ pub struct Pool<'a> {
     /// Hashes of words that have proved to be this bank's own.
     pub usual_words: FxHashSet<u64>,
     /// The bank's wordings that have been seen around a known party's name.
-    pub naming_wordings: FxHashSet<u64>,
+    pub naming_wordings: FxHashSet<u32>,
     pub cheques_paid: BTreeSet<u64>,
     pub ledger_has_parties: bool,
     /// Nobody named a month, so items age to their statement's last day.
@@ -88,9 +106,11 @@ impl<'a> Pool<'a> {
             directory: Directory::default(),
             lines: Vec::new(),
             states: Vec::new(),
+            amounts: Vec::new(),
             month_starts: Vec::new(),
             waiting: Vec::new(),
             matches: Vec::new(),
+            unsure: Vec::new(),
             learned: FxHashMap::default(),
             declined: FxHashMap::default(),
             usual_words: FxHashSet::default(),
@@ -106,10 +126,12 @@ impl<'a> Pool<'a> {
         }
     }
 
+    #[inline]
     pub fn line(&self, at: At) -> &Line {
         &self.lines[at as usize]
     }
 
+    #[inline]
     pub fn state(&self, at: At) -> State {
         self.states[at as usize]
     }
@@ -118,8 +140,10 @@ impl<'a> Pool<'a> {
         lines.iter().for_each(|at| self.states[*at as usize] = state);
     }
 
+    #[inline]
     pub fn is_open(&self, at: At) -> bool {
-        self.state(at) == State::Open && (!self.line(at).early || self.admits_early[self.line(at).account as usize])
+        let is_admitted = |line: &Line| !line.early || self.admits_early[line.account as usize];
+        self.state(at) == State::Open && (self.early.last() < Some(&at) || is_admitted(self.line(at)))
     }
 
     /// The open lines, oldest first.
@@ -127,10 +151,43 @@ impl<'a> Pool<'a> {
         self.waiting.iter().filter(|at| self.is_open(**at)).map(|&at| (at, self.line(at)))
     }
 
-    /// The lines of the last few months, open or not.
-    pub fn recent(&self) -> impl Iterator<Item = (At, &Line)> {
+    /// The same, for all cores.
+    pub fn par_open(&self) -> impl ParallelIterator<Item = (At, &Line)> {
+        self.each(&self.waiting).filter(|at| self.is_open(*at)).map(|at| (at, self.line(at)))
+    }
+
+    /// The open lines among `unsure`.
+    pub fn open_unsure(&self) -> impl ParallelIterator<Item = (At, &Line)> {
+        self.unsure.par_iter().with_min_len(SHARE).filter(|at| self.is_open(**at)).map(|&at| (at, self.line(at)))
+    }
+
+    fn each(&self, lines: &[At]) -> impl IndexedParallelIterator<Item = At> {
+        fetching(lines, |at| self.line(*at).prefetch()).copied()
+    }
+
+    /// Asks for the first few of `lines` ahead of their use.
+    #[inline]
+    pub fn prefetch(&self, lines: &[At]) {
+        lines.iter().take(2 * AHEAD).for_each(|at| self.line(*at).prefetch());
+    }
+
+    /// The lines of the last few months, open or not, that have one of `amounts`. Oldest first.
+    pub fn recent_with(&self, amounts: impl IntoIterator<Item = Money>) -> Vec<(At, &Line)> {
         let first = self.month_starts.iter().rev().take(RECENT_MONTHS).next_back().copied().unwrap_or(0);
-        (first..).zip(&self.lines[first as usize..])
+        let wanted: FxHashSet<i64> = amounts.into_iter().map(|amount| amount.minor() as i64).collect();
+        let places =
+            (first..if wanted.is_empty() { first } else { self.lines.len() as At }).into_par_iter().with_min_len(SHARE);
+        places.filter(|at| wanted.contains(&self.amounts[*at as usize])).map(|at| (at, self.line(at))).collect()
+    }
+
+    /// The matches that hold any of `lines`, in the order made.
+    pub fn matches_with(&self, lines: impl ParallelIterator<Item = At>) -> Vec<&(Group, Rule)> {
+        let numbers =
+            lines.filter_map(|at| if let State::Matched(number) = self.state(at) { Some(number) } else { None });
+        let mut numbers: Vec<u32> = numbers.collect();
+        numbers.sort_unstable();
+        numbers.dedup();
+        numbers.into_iter().map(|number| &self.matches[number as usize]).collect()
     }
 
     /// The lines on `side` of the match that holds `at`.
@@ -146,24 +203,40 @@ impl<'a> Pool<'a> {
     }
 
     /// The open lines that share an account and a key, each group oldest first. A line may have several keys.
-    pub fn groups<K, I>(&self, keys: impl Fn(&Line) -> I + Sync) -> Vec<Group>
-    where
-        K: Ord + Copy + Send,
-        I: IntoIterator<Item = K>,
-    {
-        let open = self.waiting.par_iter().filter(|at| self.is_open(**at));
-        let keyed =
-            open.flat_map_iter(|&at| keys(self.line(at)).into_iter().map(move |key| (key, self.line(at).account, at)));
-        let mut keyed: Vec<_> = keyed.collect();
-        keyed.par_sort_unstable();
-        keyed.dedup();
-        let runs = keyed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).filter(|run| run.len() > 1);
-        runs.map(|run| run.iter().map(|(_, _, at)| *at).collect()).collect()
+    pub fn groups<'p, I: IntoIterator<Item: Hash>>(&'p self, keys: impl Fn(&'p Line) -> I + Sync) -> Vec<Group> {
+        grouping::groups(self.each(&self.waiting), |at| {
+            let line = self.is_open(at).then(|| self.line(at));
+            line.into_iter().flat_map(|line| keys(line).into_iter().map(|key| (key, line.account)))
+        })
+    }
+
+    /// Judges the groups on all cores and acts on each in turn. One that has lost a line meanwhile is judged again.
+    pub fn judge(&mut self, groups: &[Group], judge: impl Fn(&Self, &[At]) -> Steps + Sync) {
+        let judged: Vec<Steps> =
+            fetching(groups, |group| self.prefetch(group)).map(|group| judge(self, group)).collect();
+        self.matches.reserve(groups.len());
+        for (group, steps) in groups.iter().zip(judged) {
+            let steps = if group.iter().all(|at| self.is_open(*at)) { steps } else { judge(self, group) };
+            steps.into_iter().for_each(|step| self.take(step));
+        }
+    }
+
+    #[inline]
+    pub fn take(&mut self, step: Step) {
+        match step {
+            Step::Match(lines, rule) => self.offer(lines, rule),
+            Step::CutShort(at) => _ = self.cut_short.insert(at),
+            Step::Likely(at, ways) => _ = self.likely_sums.insert(at, ways),
+        }
     }
 
     /// The bank lines and the ledger lines among `lines` that are still open.
     pub fn sides(&self, lines: &[At]) -> (Group, Group) {
-        lines.iter().copied().filter(|at| self.is_open(*at)).partition(|at| self.line(*at).is_bank())
+        let mut sides = (Group::new(), Group::new());
+        for &at in lines.iter().filter(|at| self.is_open(**at)) {
+            if self.line(at).is_bank() { sides.0.push(at) } else { sides.1.push(at) }
+        }
+        sides
     }
 
     /// Those of `lines`, which are oldest first and of the other side, that lie within `window` of `line`.
@@ -184,6 +257,7 @@ impl<'a> Pool<'a> {
     }
 
     /// Whether a person parted a bank line from a ledger line among these, or any two where there is one side only.
+    #[inline]
     pub fn holds_declined(&self, lines: &[At]) -> bool {
         let parted = lines.iter().map(|at| self.line(*at)).filter(|line| self.declined.contains_key(&line.record()));
         let one_side = || lines.iter().all(|at| self.line(*at).side == self.line(lines[0]).side);
@@ -192,18 +266,17 @@ impl<'a> Pool<'a> {
     }
 
     /// Matches `lines` if they are all open and nobody parted them.
-    pub fn offer(&mut self, lines: &[At], rule: Rule) -> bool {
-        let free = lines.iter().all(|at| self.is_open(*at)) && !self.holds_declined(lines);
-        if free {
+    #[inline]
+    pub fn offer(&mut self, lines: Group, rule: Rule) {
+        if lines.iter().all(|at| self.is_open(*at)) && !self.holds_declined(&lines) {
             self.join(lines, rule);
         }
-        free
     }
 
-    pub fn join(&mut self, lines: &[At], rule: Rule) {
-        debug_assert!(self.gap(lines).is_zero(), "a match adds up");
-        self.set(lines, State::Matched(self.matches.len() as u32));
-        let mut lines = Group::from_slice(lines);
+    #[inline]
+    pub fn join(&mut self, mut lines: Group, rule: Rule) {
+        debug_assert!(self.gap(&lines).is_zero(), "a match adds up");
+        self.set(&lines, State::Matched(self.matches.len() as u32));
         lines.sort_unstable();
         self.matches.push((lines, rule));
     }
@@ -214,15 +287,17 @@ impl<'a> Pool<'a> {
     }
 
     pub fn records(&self, lines: &[At]) -> Vec<Record> {
-        let mut records: Vec<_> = lines.iter().map(|at| (self.line(*at).side, *at)).collect();
+        let mut records: SmallVec<[_; 4]> = lines.iter().map(|at| (self.line(*at).side, *at)).collect();
         records.sort_unstable();
         records.into_iter().map(|(_, at)| self.line(at).record()).collect()
     }
 
     pub fn to_match(&self, (lines, rule): &(Group, Rule)) -> Match {
-        let rows =
-            |side: Side| lines.iter().map(|at| self.line(*at)).filter(move |it| it.side == side).map(|it| it.row);
-        Match { bank: rows(Side::Bank).collect(), ledger: rows(Side::Ledger).collect(), rule: *rule }
+        let mut made = Match { bank: Group::new(), ledger: Group::new(), rule: *rule };
+        for line in lines.iter().map(|at| self.line(*at)) {
+            if line.is_bank() { made.bank.push(line.row) } else { made.ledger.push(line.row) }
+        }
+        made
     }
 }
 

@@ -1,6 +1,7 @@
 //! The bounded search for lines that add up.
 
 use books::Money;
+use smallvec::{SmallVec, smallvec};
 
 use super::pool::{At, Group, Pool};
 
@@ -11,7 +12,7 @@ const MOST_WAYS: usize = 4;
 
 /// The smallest sets of `lines` whose gaps add up to `target`. A set that merely extends another is left out.
 pub fn reaching(pool: &Pool, lines: &[At], target: Money) -> Vec<Group> {
-    let gaps: Vec<i128> = lines.iter().map(|at| pool.line(*at).gap().minor()).collect();
+    let gaps: SmallVec<[i128; MOST_LINES]> = lines.iter().map(|at| pool.line(*at).gap().minor()).collect();
     let members =
         |mask: u32| lines.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 1).map(|(_, at)| *at).collect();
     masks(&gaps, target.minor()).into_iter().map(members).collect()
@@ -19,14 +20,25 @@ pub fn reaching(pool: &Pool, lines: &[At], target: Money) -> Vec<Group> {
 
 fn masks(values: &[i128], target: i128) -> Vec<u32> {
     assert!(values.len() <= MOST_LINES, "the caller bounds the search");
-    let (mut found, mut sum) = (Vec::new(), 0);
-    // In Gray code each step adds or removes one value.
-    for step in 1..1_u32 << values.len() {
-        let (mask, bit) = (step ^ (step >> 1), step.trailing_zeros());
-        sum += if mask >> bit & 1 == 1 { values[bit as usize] } else { -values[bit as usize] };
-        if sum == target {
-            found.push(mask);
+    let (least, most) =
+        values.iter().fold((0, 0), |(least, most), value| (least + value.min(&0), most + value.max(&0)));
+    if !(least..=most).contains(&target) {
+        return Vec::new();
+    }
+    // The sums of each half, which then meet in the middle.
+    let (low, high) = values.split_at(values.len() / 2);
+    let sums = |half: &[i128]| {
+        let mut sums: SmallVec<[(i128, u32); 1 << (MOST_LINES / 2)]> = smallvec![(0, 0)];
+        for mask in 1..1_u32 << half.len() {
+            sums.push((sums[(mask & (mask - 1)) as usize].0 + half[mask.trailing_zeros() as usize], mask));
         }
+        sums
+    };
+    let (mut found, mut lows) = (Vec::new(), sums(low));
+    lows.sort_unstable();
+    for &(sum, mask) in &sums(high) {
+        let rest = lows[lows.partition_point(|it| it.0 < target - sum)..].iter().take_while(|it| it.0 == target - sum);
+        found.extend(rest.map(|(_, other)| mask << low.len() | other).filter(|mask| *mask != 0));
     }
     found.sort_unstable_by_key(|mask| (mask.count_ones(), *mask));
     let mut smallest: Vec<u32> = Vec::new();

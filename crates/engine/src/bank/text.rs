@@ -1,270 +1,195 @@
 //! Splits a line's text into words and references.
 
-use std::hash::{BuildHasher, Hash};
-use std::sync::LazyLock;
-
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use wide::i8x16;
+
+use super::reference::{Reference, References};
+use super::spelling::Spelling;
+use super::vocabulary::{Class, VOCABULARY};
+use crate::grouping::hash;
 
 /// Text past this many bytes is not read. It leaves room for a batch that lists its invoices.
 const LONGEST_TEXT: usize = 4000;
+/// Text is read this many bytes at a time.
+const BLOCK: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// Not in the vocabulary, so perhaps part of a name.
-    Name,
-    Legal,
-    Cheque,
-    Fee,
-    Upkeep,
-    Interest,
-    Return,
-    Transfer,
-    Batch,
-    Plain,
-}
-
-#[derive(Default)]
-struct Vocabulary {
-    words: FxHashMap<&'static [u8], Class>,
-    /// The last parts of compound words.
-    endings: Vec<(&'static [u8], Class)>,
-}
-
-impl Vocabulary {
-    fn class(&self, word: &[u8]) -> Class {
-        let compound =
-            || self.endings.iter().find(|(ending, _)| ending.last() == word.last() && word.ends_with(ending));
-        let listed = self.words.get(word).or_else(|| compound().map(|(_, class)| class));
-        listed.copied().unwrap_or(if word.len() == 1 { Class::Plain } else { Class::Name })
-    }
-}
-
-static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
-    let (mut vocabulary, mut class) = (Vocabulary::default(), Class::Plain);
-    vocabulary.words.extend(crate::legal_forms::LEGAL_FORMS.map(|form| (form.as_bytes(), Class::Legal)));
-    let lines = include_str!("vocabulary.txt").lines().filter(|line| !line.starts_with('#'));
-    for word in lines.flat_map(str::split_whitespace) {
-        match word {
-            "[cheque]" => class = Class::Cheque,
-            "[fee]" => class = Class::Fee,
-            "[upkeep]" => class = Class::Upkeep,
-            "[interest]" => class = Class::Interest,
-            "[return]" => class = Class::Return,
-            "[transfer]" => class = Class::Transfer,
-            "[batch]" => class = Class::Batch,
-            "[plain]" => class = Class::Plain,
-            _ if word.starts_with('*') => vocabulary.endings.push((&word.as_bytes()[1..], class)),
-            _ => _ = vocabulary.words.insert(word.as_bytes(), class),
-        }
-    }
-    vocabulary
-});
-
-pub fn hash(value: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
-}
-
-/// A token with digits in it. `INV-0042`, `inv 42` and `INV42` have the same core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reference {
-    /// The number itself where it is one, else a hash.
-    pub core: u64,
-    /// A hash of the letters in front; 0 for none.
-    pub prefix: u32,
-    /// Without a prefix, the same hash of the word before it, which may be one typed with a space.
-    pub word_before: u32,
-    /// Characters in the core, leading zeros apart.
-    pub length: u8,
-    pub numeric: bool,
-    /// It follows a word for cheque.
-    pub of_cheque: bool,
-}
-
-impl Reference {
-    fn of(token: &[u8]) -> Option<Self> {
-        let core = token.iter().copied().filter(|byte| is_part(*byte)).skip_while(|byte| *byte == b'0');
-        let (length, numeric) =
-            core.clone().fold((0_usize, true), |(length, all), byte| (length + 1, all && byte.is_ascii_digit()));
-        let numeric = numeric && length <= 18;
-        let core = match numeric {
-            true => core.fold(0, |number, digit| number * 10 + u64::from(digit - b'0')),
-            false => hash(core.collect::<SmallVec<[u8; 32]>>().as_slice()),
-        };
-        (length > 0).then_some(Self {
-            core,
-            prefix: 0,
-            word_before: 0,
-            length: length.min(255) as u8,
-            numeric,
-            of_cheque: false,
-        })
-    }
-
-    pub fn is_bare_number(&self) -> bool {
-        self.numeric && self.prefix == 0
-    }
-}
-
-/// A text in capitals, without accents or punctuation.
+/// The words of a text, in capitals and without accents or punctuation. It can be cleared and used again.
 #[derive(Clone, Debug, Default)]
 pub struct Words {
-    letters: SmallVec<[u8; 64]>,
-    /// Where each word ends in `letters`.
-    words: SmallVec<[(u16, Class); 12]>,
-    pub references: SmallVec<[Reference; 2]>,
+    spelling: Spelling<Vec<u8>, Vec<(u16, Class)>>,
+    hashes: Vec<u64>,
+    /// One bit for each class that some word has.
+    classes: u16,
+    /// The text being read, in capitals and followed by a block of zeros.
+    plain: Vec<u8>,
+}
+
+impl std::ops::Deref for Words {
+    type Target = Spelling<Vec<u8>, Vec<(u16, Class)>>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.spelling
+    }
 }
 
 impl Words {
     pub fn of(text: &str) -> Self {
         let mut words = Self::default();
-        words.read(text);
+        words.read(text, &mut References::new());
         words
     }
 
-    /// Adds the words and references of `text`.
-    pub fn read(&mut self, text: &str) {
-        let text = &text[..text.floor_char_boundary(LONGEST_TEXT)];
-        let mut plain: SmallVec<[u8; 128]> = if text.is_ascii() {
-            SmallVec::from_slice(text.as_bytes())
-        } else {
-            let letters = text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_uppercase);
-            let spaced = letters.map(|c| if c.is_ascii() || c.is_alphanumeric() { c } else { ' ' });
-            spaced.collect::<String>().bytes().take(LONGEST_TEXT).collect()
-        };
-        plain.make_ascii_uppercase();
-        let mut at = 0;
-        while let Some(start) = plain[at..].iter().position(|byte| is_part(*byte)).map(|skipped| at + skipped) {
-            at = run_end(&plain, start);
-            let letters = plain[start..at].iter().take_while(|byte| !byte.is_ascii_digit()).count();
-            if start + letters < at {
-                at = self.read_reference(&plain, start, start + letters);
-            } else if at - start <= 4 && joins_digits(&plain, at, b"-_#") {
-                let (word, rest) = (&plain[start..at], at + 1);
-                at = self.push_reference(&plain, word, rest);
-            } else {
-                self.push_word(&plain[start..at]);
+    pub fn clear(&mut self) {
+        self.spelling.letters.clear();
+        self.spelling.words.clear();
+        self.hashes.clear();
+        self.classes = 0;
+    }
+
+    /// Adds the words of `text`, and puts its references into `found`.
+    pub fn read(&mut self, text: &str, found: &mut References) {
+        if text.is_empty() {
+            return;
+        }
+        let mut plain = std::mem::take(&mut self.plain);
+        let (length, mut at) = (make_plain(&text[..text.floor_char_boundary(LONGEST_TEXT)], &mut plain), 0);
+        self.spelling.letters.reserve(length + BLOCK);
+        while at < length {
+            let start = at;
+            at = run_end(&plain, start, letters);
+            let (word, has_digits) = (&plain[start..at], plain[at].is_ascii_digit());
+            if word.len() <= 4 && (has_digits || at > start && joins_digits(&plain, at, b"-_#")) {
+                at = self.push_reference(&plain, word, at + usize::from(!has_digits), found);
+            } else if at > start {
+                let hash = hash(word);
+                self.push_word(&plain[start..], word.len(), hash, VOCABULARY.class(word, hash));
+                // Many letters are a word with a number stuck to it.
+                at = if has_digits { self.push_reference(&plain, &[], at, found) } else { at };
             }
+            at += 1;
         }
+        self.plain = plain;
     }
 
-    /// Reads a run that has letters and then digits. Many letters are a word with a number stuck to it.
-    fn read_reference(&mut self, plain: &[u8], start: usize, digits: usize) -> usize {
-        if digits - start <= 4 {
-            return self.push_reference(plain, &plain[start..digits], digits);
+    /// The word is the first `length` letters of `text`. Copying a whole block is quicker than copying just those.
+    #[inline]
+    fn push_word(&mut self, text: &[u8], length: usize, hash: u64, class: Class) {
+        let Spelling { letters, words } = &mut self.spelling;
+        let end = letters.len() + length;
+        match text.first_chunk::<BLOCK>().filter(|_| length <= BLOCK) {
+            Some(block) => letters.extend_from_slice(block),
+            None => letters.extend_from_slice(&text[..length]),
         }
-        self.push_word(&plain[start..digits]);
-        self.push_reference(plain, &[], digits)
+        letters.truncate(end);
+        words.push((end as u16, class));
+        self.hashes.push(hash);
+        self.classes |= 1 << class as u16;
     }
 
-    fn push_word(&mut self, word: &[u8]) {
-        self.letters.extend_from_slice(word);
-        self.words.push((self.letters.len() as u16, VOCABULARY.class(word)));
-    }
-
-    fn push_reference(&mut self, plain: &[u8], mut prefix: &[u8], start: usize) -> usize {
-        let classes = || self.words.iter().rev().map(|(_, class)| *class);
-        let (follows_cheque, mut of_cheque) =
-            (classes().next() == Some(Class::Cheque), classes().take(3).any(|it| it == Class::Cheque));
-        let is_cheque = !prefix.is_empty() && VOCABULARY.words.get(prefix) == Some(&Class::Cheque);
+    fn push_reference(&mut self, plain: &[u8], mut prefix: &[u8], start: usize, found: &mut References) -> usize {
+        let (may_be_cheque, prefix_hash) = (self.has(Class::Cheque), (!prefix.is_empty()).then(|| hash(prefix)));
+        let classes = || self.spelling.words.iter().rev().map(|(_, class)| *class);
+        let (follows_cheque, mut of_cheque) = (
+            may_be_cheque && classes().next() == Some(Class::Cheque),
+            may_be_cheque && classes().take(3).any(|it| it == Class::Cheque),
+        );
+        let is_cheque = prefix_hash.is_some_and(|hash| VOCABULARY.listed(hash) == Some(Class::Cheque));
         if is_cheque {
-            self.push_word(prefix);
+            self.push_word(prefix, prefix.len(), hash(prefix), Class::Cheque);
             (prefix, of_cheque) = (&[], true);
         }
         // What follows a cheque's number is the bank's own trace number.
-        let mut end = run_end(plain, start);
+        let first_end = run_end(plain, start, letters_and_digits);
+        let mut end = first_end;
         while joins_digits(plain, end, b"-/._")
             && !(is_cheque || follows_cheque && prefix.is_empty() && end - start > 2)
         {
-            end = run_end(plain, end + 1);
+            end = run_end(plain, end + 1, letters_and_digits);
         }
-        if prefix.is_empty() && is_date_or_amount(&plain[start..end]) {
+        if prefix.is_empty() && end > first_end && is_date_or_amount(&plain[start..end]) {
             return end;
         }
-        let word_before =
-            self.len().checked_sub(1).filter(|_| prefix.is_empty()).map_or(0, |last| prefix_hash(self.word(last)));
-        let reference =
-            |token| Some(Reference { prefix: prefix_hash(prefix), word_before, of_cheque, ..Reference::of(token)? });
-        self.references.extend(reference(&plain[start..end]));
+        let letters = prefix_hash.or(self.hashes.last().copied()).map_or(0, |hash| hash as u32 | 1);
+        let mut push = |token| Reference::of(token, letters, !prefix.is_empty(), of_cheque).map(|it| found.push(it));
+        push(&plain[start..end]);
         // `2026 0042` may be `2026-0042`.
         if end - start <= 4 && joins_digits(plain, end, b" ") {
-            self.references.extend(reference(&plain[start..run_end(plain, end + 1)]));
+            push(&plain[start..run_end(plain, end + 1, letters_and_digits)]);
         }
         end
     }
 
     /// Takes the words whose hashes are in `usual` for the bank's own.
-    pub fn with_usual(mut self, usual: &FxHashSet<u64>) -> Self {
-        for at in (0..self.len()).filter(|_| !usual.is_empty()) {
-            if self.class(at) == Class::Name && usual.contains(&hash(self.word(at))) {
-                self.words[at].1 = Class::Plain;
+    pub fn know_usual(&mut self, usual: &FxHashSet<u64>) {
+        if self.has(Class::Name) && !usual.is_empty() {
+            self.classes = 0;
+            for ((_, class), hash) in self.spelling.words.iter_mut().zip(&self.hashes) {
+                *class = if *class == Class::Name && usual.contains(hash) { Class::Plain } else { *class };
+                self.classes |= 1 << *class as u16;
             }
         }
-        self
-    }
-
-    pub fn says(&self, wanted: &[&str]) -> bool {
-        self.iter().any(|(word, _)| wanted.iter().any(|it| it.as_bytes() == word))
-    }
-
-    pub fn len(&self) -> usize {
-        self.words.len()
-    }
-
-    pub fn word(&self, at: usize) -> &[u8] {
-        &self.letters[self.start(at)..self.words[at].0.into()]
-    }
-
-    pub fn class(&self, at: usize) -> Class {
-        self.words[at].1
-    }
-
-    /// The letters of word `at` and of all that follow.
-    pub fn letters_from(&self, at: usize) -> &[u8] {
-        &self.letters[self.start(at)..]
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (&[u8], Class)> + Clone {
-        (0..self.len()).map(|at| (self.word(at), self.class(at)))
     }
 
     pub fn has(&self, class: Class) -> bool {
-        self.words.iter().any(|(_, its)| *its == class)
+        self.classes >> class as u16 & 1 == 1
     }
 
-    /// The words that may be a name.
-    pub fn unknown(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        self.iter().filter(|(_, class)| *class == Class::Name).map(|(word, _)| word)
+    pub fn hashes(&self) -> &[u64] {
+        &self.hashes
     }
 
-    /// The words that `keep` accepts, as a text of their own.
-    pub fn only(&self, keep: impl Fn(usize) -> bool) -> Self {
-        let mut kept = Self::default();
-        (0..self.len()).filter(|&at| keep(at)).for_each(|at| kept.push_word(self.word(at)));
-        kept
-    }
-
-    pub fn joined(&self) -> String {
-        self.iter().map(|(word, _)| String::from_utf8_lossy(word)).collect::<Vec<_>>().join(" ")
-    }
-
-    fn start(&self, at: usize) -> usize {
-        at.checked_sub(1).map_or(0, |before| self.words[before].0.into())
+    /// One hash of the words whose class is `wanted`; 0 for none.
+    pub fn hash_of(&self, wanted: impl Fn(Class) -> bool) -> u64 {
+        let words = self.spelling.words.iter().zip(&self.hashes);
+        words.fold(0, |so_far, ((_, class), word)| if wanted(*class) { hash((so_far, word)) } else { so_far })
     }
 }
 
-fn prefix_hash(letters: &[u8]) -> u32 {
-    if letters.is_empty() { 0 } else { hash(letters) as u32 | 1 }
+/// Puts `text` into `plain`, and returns its length there.
+fn make_plain(text: &str, plain: &mut Vec<u8>) -> usize {
+    plain.clear();
+    if text.is_ascii() {
+        plain.extend_from_slice(text.as_bytes());
+    } else {
+        let letters = text.nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_uppercase);
+        let spaced = letters.map(|c| if c.is_ascii() || c.is_alphanumeric() { c } else { ' ' });
+        plain.extend(spaced.collect::<String>().bytes().take(LONGEST_TEXT));
+    }
+    let length = plain.len();
+    plain.extend_from_slice(&[0; BLOCK]);
+    plain.as_chunks_mut::<BLOCK>().0.iter_mut().for_each(|block| *block = block.map(|byte| byte.to_ascii_uppercase()));
+    length
 }
 
-fn is_part(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii()
+pub fn is_part(byte: u8) -> bool {
+    byte.is_ascii_uppercase() | byte.is_ascii_digit() | !byte.is_ascii()
 }
 
-fn run_end(plain: &[u8], start: usize) -> usize {
-    start + plain[start..].iter().take_while(|byte| is_part(**byte)).count()
+fn between(bytes: i8x16, first: u8, last: u8) -> i8x16 {
+    bytes.simd_gt(i8x16::splat(first.cast_signed() - 1)) & bytes.simd_lt(i8x16::splat(last.cast_signed() + 1))
+}
+
+fn letters(bytes: i8x16) -> i8x16 {
+    between(bytes, b'A', b'Z') | bytes.simd_lt(i8x16::splat(0))
+}
+
+fn letters_and_digits(bytes: i8x16) -> i8x16 {
+    letters(bytes) | between(bytes, b'0', b'9')
+}
+
+/// Where the run of `wanted` bytes from `start` ends.
+#[inline]
+fn run_end(plain: &[u8], mut start: usize, wanted: impl Fn(i8x16) -> i8x16) -> usize {
+    while let Some(block) = plain[start..].first_chunk::<BLOCK>() {
+        let length = wanted(i8x16::from_array(block.map(u8::cast_signed))).to_bitmask().trailing_ones() as usize;
+        start += length;
+        if length < BLOCK {
+            break;
+        }
+    }
+    start
 }
 
 /// Whether one of `joiners` stands at `at` with a digit right behind it.
@@ -275,16 +200,21 @@ fn joins_digits(plain: &[u8], at: usize, joiners: &[u8]) -> bool {
 /// `2026-01-31`, `01/26` or `12.50`: unrelated lines share these.
 fn is_date_or_amount(token: &[u8]) -> bool {
     let is_year = |part: &[u8]| part.len() == 4 && part.starts_with(b"20");
-    let mut parts = token.split(|byte| !is_part(*byte));
-    token.iter().any(|byte| !is_part(*byte)) && parts.all(|part| part.len() <= 2 || is_year(part))
+    token.split(|byte| !is_part(*byte)).all(|part| part.len() <= 2 || is_year(part))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn references(text: &str) -> References {
+        let mut found = References::new();
+        Words::default().read(text, &mut found);
+        found
+    }
+
     fn cores(text: &str) -> Vec<u64> {
-        Words::of(text).references.iter().map(|reference| reference.core).collect()
+        references(text).iter().map(|reference| reference.core).collect()
     }
 
     #[test]
@@ -300,7 +230,7 @@ mod tests {
     #[test]
     fn a_cheque_number_is_known_by_the_word_before_it() {
         for text in ["CHQ000512", "Cheque no. 512", "Check Paid #512", "CK-512", "CHQ#00512-730019"] {
-            let reference = Words::of(text).references[0];
+            let reference = references(text)[0];
             assert!(reference.of_cheque && reference.is_bare_number() && reference.core == 512, "{text}");
         }
     }

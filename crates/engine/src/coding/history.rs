@@ -1,10 +1,14 @@
 //! Where each past cost ended up: the ledger's cost lines, net of reclasses, voids and reversals, dated by their bills.
 
 use books::{AccountClass, BillLine, Date, LedgerLine, Money, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Rulings;
 use super::words::vendor_key;
+use crate::keyed::Keyed;
+use crate::prefetch::{AHEAD, prefetch};
 use crate::{Books, Record};
 
 /// How many of the latest lines of one account are tried as the one that a credit takes back.
@@ -77,15 +81,17 @@ enum Role {
     Other,
 }
 
+type Places = SmallVec<[usize; 2]>;
+
 struct Netting<'a> {
     books: &'a Books,
     postings: Vec<Posting<'a>>,
-    vendors: FxHashMap<&'a str, u32>,
-    keys: FxHashMap<Text, u32>,
+    vendors: Keyed<&'a str, u32>,
+    keys: Keyed<Text, u32>,
     roles: FxHashMap<&'a str, Role>,
-    by_reference: FxHashMap<&'a str, Vec<usize>>,
-    by_amount: FxHashMap<(&'a str, Money), Vec<usize>>,
-    by_vendor: FxHashMap<(u32, &'a str), Vec<usize>>,
+    by_reference: Keyed<&'a str, Places>,
+    by_amount: Keyed<(&'a str, Money), Places>,
+    by_vendor: Keyed<(u32, &'a str), Places>,
 }
 
 impl<'a> History<'a> {
@@ -96,31 +102,34 @@ impl<'a> History<'a> {
             let posting = |cost: Cost<'a>| Posting { cost, posted: cost.date, bill: None, vendor: 0, reference: "" };
             return Self { costs: coded.filter(|cost| !cost.account.is_empty()).map(posting).collect() };
         }
+        let roles = roles(books);
+        // Within a day, costs come before what takes them back.
+        let with_costs = |entry: &'a [u32]| {
+            let lines = entry.iter().map(|&at| &books.ledger[at as usize]);
+            let costs = lines.filter(|line| roles[line.account.as_str()] == Role::Cost);
+            let credits = costs.map(|line| line.amount.is_negative()).reduce(|any, credit| any || credit)?;
+            let first = &books.ledger[entry[0] as usize];
+            (first.date <= end || !credits).then(|| (first.date, credits, first.entry.clone(), &first.id, entry))
+        };
+        let mut entries: Vec<_> = books.par_entries().filter_map(with_costs).collect();
+        entries.par_sort();
         let mut netting = Netting {
             books,
-            postings: Vec::new(),
-            vendors: FxHashMap::default(),
-            keys: FxHashMap::default(),
-            roles: roles(books),
-            by_reference: FxHashMap::default(),
-            by_amount: FxHashMap::default(),
-            by_vendor: FxHashMap::default(),
+            postings: Vec::with_capacity(entries.len()),
+            vendors: Keyed::default(),
+            keys: Keyed::default(),
+            roles,
+            by_reference: Keyed::with_capacity(entries.len()),
+            by_amount: Keyed::with_capacity(entries.len() / 2),
+            by_vendor: Keyed::default(),
         };
-        // Within a day, costs come before what takes them back.
-        let mut entries = Vec::new();
-        for entry in books.entries() {
-            let (mut any, mut credits) = (false, false);
-            for line in entry.iter().map(|&at| &books.ledger[at as usize]) {
-                let cost = netting.roles[line.account.as_str()] == Role::Cost;
-                (any, credits) = (any || cost, credits || cost && line.amount.is_negative());
-            }
-            let first = &books.ledger[entry[0] as usize];
-            if any && (first.date <= end || !credits) {
-                entries.push((first.date, credits, &first.entry, &first.id, entry));
-            }
+        for (at, (.., entry)) in entries.iter().enumerate() {
+            let ahead = entries.get(at + AHEAD).into_iter().flat_map(|(.., entry)| entry.iter().take(AHEAD));
+            ahead
+                .map(|at| &books.ledger[*at as usize])
+                .for_each(|line| [&line.account, &line.party, &line.memo].into_iter().for_each(prefetch));
+            netting.enter(entry);
         }
-        entries.sort_unstable();
-        entries.into_iter().for_each(|(.., entry)| netting.enter(entry));
         netting.link_bills(rulings);
         netting.postings.retain(|posting| posting.cost.amount.is_positive());
         Self { costs: netting.postings }
@@ -129,8 +138,16 @@ impl<'a> History<'a> {
 
 /// The role of every account that the ledger uses.
 fn roles(books: &Books) -> FxHashMap<&str, Role> {
-    let mut sides: FxHashMap<&str, [usize; 2]> = FxHashMap::default();
-    books.ledger.iter().for_each(|it| sides.entry(&it.account).or_default()[usize::from(it.amount.is_negative())] += 1);
+    type Sides<'a> = FxHashMap<&'a str, [usize; 2]>;
+    let counted = books.ledger.par_iter().fold(Sides::default, |mut sides, line| {
+        sides.entry(&line.account).or_default()[usize::from(line.amount.is_negative())] += 1;
+        sides
+    });
+    let mut sides = Sides::default();
+    for (account, [debits, credits]) in counted.collect::<Vec<_>>().into_iter().flatten() {
+        let all = sides.entry(account).or_default();
+        *all = [all[0] + debits, all[1] + credits];
+    }
     let role = |(account, [debits, credits]): (&str, [usize; 2])| {
         let (roles, is) = (&books.settings.accounts, |role: &Option<Text>| role.as_deref() == Some(account));
         let mut cash =
@@ -167,7 +184,7 @@ impl<'a> Netting<'a> {
 
     fn enter(&mut self, entry: &[u32]) {
         let ledger = &self.books.ledger;
-        let lines: Vec<_> = entry
+        let lines: SmallVec<[_; 4]> = entry
             .iter()
             .map(|&at| (at, &ledger[at as usize], self.roles[ledger[at as usize].account.as_str()]))
             .collect();
@@ -186,7 +203,8 @@ impl<'a> Netting<'a> {
         let party_of = |line: &'a LedgerLine| if line.party.is_empty() { party } else { line.party.as_str() };
 
         let costs = lines.iter().filter(|line| line.2 == Role::Cost).map(|&(at, line, _)| (at, line));
-        let (mut debits, credits): (Vec<_>, Vec<_>) = costs.partition(|(_, line)| line.amount.is_positive());
+        let (mut debits, credits): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
+            costs.partition(|(_, line)| line.amount.is_positive());
         let only_debit = debits.first().copied().filter(|_| debits.len() == 1);
         for (_, credit) in credits {
             let same_size = debits.iter().take(MAX_TRIED).position(|(_, debit)| debit.amount == -credit.amount);
@@ -225,7 +243,7 @@ impl<'a> Netting<'a> {
 
     /// The date of a voided line that this one replaces.
     fn first_posted(&self, vendor: u32, line: &LedgerLine) -> Option<Date> {
-        let earlier = &self.postings[*self.by_reference.get(line.reference.as_str())?.last()?];
+        let earlier = &self.postings[*self.by_reference.get(&line.reference.as_str())?.last()?];
         (!line.reference.is_empty() && earlier.vendor == vendor && earlier.cost.amount.is_zero())
             .then_some(earlier.cost.date)
     }
@@ -267,7 +285,7 @@ impl<'a> Netting<'a> {
     /// latest lines in the account if they add up to it.
     fn originals(&self, credit: &'a LedgerLine, vendor: Option<u32>) -> Vec<usize> {
         let (account, amount) = (credit.account.as_str(), -credit.amount);
-        let latest = |places: Option<&Vec<usize>>| {
+        let latest = |places: Option<&Places>| {
             let open = |at: &usize| {
                 let it = &self.postings[*at];
                 it.cost.account == account
@@ -280,7 +298,7 @@ impl<'a> Netting<'a> {
         let quoted = credit.memo.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
         let references = std::iter::once(credit.reference.as_str()).chain(quoted.take(MAX_TRIED));
         let references = references.filter(|word| word.bytes().any(|byte| byte.is_ascii_digit()));
-        let mut named: Vec<_> = references.flat_map(|word| latest(self.by_reference.get(word))).collect();
+        let mut named: Vec<_> = references.flat_map(|word| latest(self.by_reference.get(&word))).collect();
         named.sort_unstable_by_key(|at| (amount_of(at) != amount, *at));
         named.dedup();
         if Money::total(amount.currency(), named.iter().map(amount_of)) >= amount {
@@ -308,19 +326,29 @@ impl<'a> Netting<'a> {
     /// Finds each bill line's posting, by the bill's number or else by its amount.
     fn link_bills(&mut self, rulings: &Rulings) {
         let books = self.books;
-        let mut unlinked: FxHashMap<(u32, &str, Option<Money>), Vec<usize>> = FxHashMap::default();
-        for (at, it) in self.postings.iter().enumerate().rev().filter(|(_, it)| it.cost.amount.is_positive()) {
+        let mut unlinked: Keyed<(u32, &str, Option<Money>), Places> = Keyed::default();
+        let vendors: Vec<u32> =
+            (0..books.bills.len() as u32).map(|at| self.vendor(Cost::of_bill(books, at).vendor)).collect();
+        let mut has_bills = vec![false; self.keys.len()];
+        vendors.iter().for_each(|vendor| has_bills[*vendor as usize] = true);
+        for (at, it) in self
+            .postings
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, it)| it.cost.amount.is_positive() && has_bills[it.vendor as usize])
+        {
             let amount = Some(it.cost.amount);
             for key in [(it.vendor, it.reference, amount), (it.vendor, it.reference, None), (it.vendor, "", amount)] {
                 unlinked.entry(key).or_default().push(at);
             }
         }
         let mut bills: Vec<(u32, &BillLine)> = (0..).zip(&books.bills).collect();
-        bills.sort_by_key(|(_, line)| (line.date, &line.id, line.line));
+        bills.par_sort_by_key(|(_, line)| (line.date, &line.id, line.line));
         for pass in 0..3 {
             bills.retain(|&(place, line)| {
                 let bill = Cost::of_bill(books, place);
-                let (vendor, amount) = (self.vendor(bill.vendor), Some(bill.amount).filter(|_| pass != 1));
+                let (vendor, amount) = (vendors[place as usize], Some(bill.amount).filter(|_| pass != 1));
                 let references = if pass == 2 { ["", ""] } else { [line.number.as_str(), line.id.as_str()] };
                 let found = references.into_iter().filter(|it| pass == 2 || !it.is_empty()).find_map(|reference| {
                     let places = unlinked.get_mut(&(vendor, reference, amount))?;

@@ -28,8 +28,12 @@ pub fn words(text: &str) -> impl Iterator<Item = Text> {
 /// A vendor's name without case, punctuation or legal form, so that `ACME Ltd.` and `Acme Limited` are one vendor.
 pub fn vendor_key(name: &str) -> Text {
     let kept = words(name).enumerate().filter(|(place, word)| !is_no_part_of_name(*place, word));
-    let kept: Vec<Text> = kept.map(|(_, word)| word).collect();
-    if kept.is_empty() { Text::from_str_to_lowercase(name.trim()) } else { kept.join(" ").into() }
+    let mut key = Text::default();
+    for (_, word) in kept {
+        key.push_str(if key.is_empty() { "" } else { " " });
+        key.push_str(&word);
+    }
+    if key.is_empty() { Text::from_str_to_lowercase(name.trim()) } else { key }
 }
 
 /// The words of a description that say what was bought: no numbers, months or fillers.

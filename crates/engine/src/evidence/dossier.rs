@@ -48,7 +48,7 @@ impl Close<'_> {
             let direct =
                 |&(node, link): &(Node, Link)| (node, Exhibit { direct: Some(link), ..graph.exhibit(books, node) });
             chosen.push((seed, graph.exhibit(books, seed)));
-            chosen.extend(graph.edges(seed).iter().map(direct));
+            chosen.extend(graph.edges(seed).into_iter().flatten().map(direct));
             chosen.sort_by_key(|(_, it)| it.direct);
             chosen.extend(self.best_others(finding, seed, NODES.saturating_sub(chosen.len()).max(LEAST_OTHERS)));
         }

@@ -53,8 +53,8 @@ impl Exhibit {
 
 impl Graph {
     pub(crate) fn exhibit(&self, books: &Books, node: Node) -> Exhibit {
-        let Some(record) = self.rows.record(node) else {
-            let hub = &self.hubs[(node - self.rows.count()) as usize];
+        let Some(record) = self.base.rows.record(node) else {
+            let hub = self.hub(node);
             return Exhibit::new(hub.kind, hub.id.clone(), hub.text.to_string()).priced(hub.date, hub.amount);
         };
         let row = books.row(record);
@@ -70,8 +70,8 @@ impl Graph {
             Record::Note(_) if row.part == Part::Contracts => Kind::Contract,
             Record::Note(_) => Kind::Note,
         };
-        let tied = self.edges(node).iter().find(|(_, link)| *link == Link::Party);
-        let tied = tied.map(|(party, _)| &self.hubs[(party - self.rows.count()) as usize].text);
+        let tied = self.base.edges.from(node).iter().find(|(_, link)| *link == Link::Party);
+        let tied = tied.map(|(party, _)| &self.hub(*party).text);
         Exhibit {
             party: books.party(record).or(tied).cloned().unwrap_or_default(),
             source: Some(format!("{}:{}", row.file, row.line)),

@@ -1,9 +1,12 @@
 //! The books as a graph, and each item's dossier from it. Nothing is built until a dossier is asked for.
 
-mod build;
+mod base;
 mod dossier;
 mod exhibit;
 mod rank;
+mod results;
+
+use std::sync::Arc;
 
 use books::{Date, ItemId, Money, Text};
 use rustc_hash::FxHashMap;
@@ -12,7 +15,8 @@ use serde::Serialize;
 pub use dossier::{Dossier, Edge, Precedent};
 pub use exhibit::Exhibit;
 
-use crate::{Books, Close, Record};
+use crate::{Analysis, Books, Close, Record};
+pub(crate) use base::Base;
 
 /// A row of the books, or one of the hubs that come after them.
 pub type Node = u32;
@@ -75,51 +79,101 @@ struct Hub {
     amount: Option<Money>,
 }
 
+impl Hub {
+    fn new(kind: Kind, id: &str, text: &str) -> Self {
+        Self { kind, id: id.into(), text: text.into(), date: None, amount: None }
+    }
+}
+
+/// Each node's edges, in order.
+#[derive(Debug, Default)]
+struct Edges {
+    /// Those of a node are `ends[starts[node]..starts[node + 1]]`.
+    starts: Vec<u32>,
+    ends: Vec<(Node, Link)>,
+}
+
+impl Edges {
+    /// Each of `links` goes both ways.
+    fn of(links: &[(Node, Node, Link)], nodes: usize) -> Self {
+        let both_ways = || links.iter().flat_map(|&(a, b, link)| [(a, b, link), (b, a, link)]);
+        let mut next = vec![0_u32; nodes + 1];
+        both_ways().for_each(|(from, ..)| next[from as usize + 1] += 1);
+        (1..=nodes).for_each(|node| next[node] += next[node - 1]);
+        let mut ends = vec![(0, Link::PartOf); 2 * links.len()];
+        for (from, to, link) in both_ways() {
+            ends[next[from as usize] as usize] = (to, link);
+            next[from as usize] += 1;
+        }
+        let (mut edges, mut start) = (Self { starts: vec![0], ends: Vec::with_capacity(ends.len()) }, 0);
+        for &end in &next[..nodes] {
+            let own = &mut ends[std::mem::replace(&mut start, end as usize)..end as usize];
+            own.sort_unstable();
+            edges.ends.extend(own.chunk_by(|a, b| a.0 == b.0).map(|same| same[0]));
+            edges.starts.push(edges.ends.len() as u32);
+        }
+        edges
+    }
+
+    fn from(&self, node: Node) -> &[(Node, Link)] {
+        match self.starts.get(node as usize..node as usize + 2) {
+            Some(&[start, end]) => &self.ends[start as usize..end as usize],
+            _ => &[],
+        }
+    }
+}
+
 /// The rows dated up to a month's end, with what ties them together.
 #[derive(Debug)]
 pub struct Graph {
-    rows: Rows,
+    base: Arc<Base>,
+    /// Items and rules, numbered after the base's hubs.
     hubs: Vec<Hub>,
-    /// Each node's edges are `edges[starts[node]..starts[node + 1]]`, in order.
-    starts: Vec<u32>,
-    edges: Vec<(Node, Link)>,
+    /// Matches, and the edges of items and rules.
+    edges: Edges,
     items: FxHashMap<ItemId, Node>,
-    amounts: Amounts,
 }
 
 impl Graph {
     pub fn size(&self) -> (usize, usize) {
-        (self.starts.len() - 1, self.edges.len() / 2)
+        (self.edges.starts.len() - 1, (self.base.edges.ends.len() + self.edges.ends.len()) / 2)
+    }
+
+    fn hub(&self, node: Node) -> &Hub {
+        let at = (node - self.base.rows.count()) as usize;
+        self.base.hubs.get(at).unwrap_or_else(|| &self.hubs[at - self.base.hubs.len()])
     }
 
     pub(crate) fn node(&self, record: Record) -> Node {
-        self.rows.node(record)
+        self.base.rows.node(record)
     }
 
     /// The vendors and customers.
     pub(crate) fn parties(&self) -> impl Iterator<Item = &Text> {
-        self.hubs.iter().filter(|hub| matches!(hub.kind, Kind::Vendor | Kind::Customer)).map(|hub| &hub.text)
+        self.base.hubs.iter().filter(|hub| matches!(hub.kind, Kind::Vendor | Kind::Customer)).map(|hub| &hub.text)
     }
 
     /// The bank lines, ledger lines, bill lines and payments of this size, whatever their sign.
     pub(crate) fn of_amount(&self, amount: Money) -> impl Iterator<Item = Record> {
-        self.amounts.of(amount).iter().filter_map(|it| self.rows.record(it.2))
+        self.base.amounts.of(amount).iter().filter_map(|it| self.base.rows.record(it.2))
     }
 
-    fn edges(&self, node: Node) -> &[(Node, Link)] {
-        &self.edges[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    fn edges(&self, node: Node) -> [&[(Node, Link)]; 2] {
+        [self.base.edges.from(node), self.edges.from(node)]
     }
 
     fn link(&self, from: Node, to: Node) -> Option<Link> {
-        let edges = self.edges(from);
-        edges.get(edges.partition_point(|edge| edge.0 < to)).filter(|edge| edge.0 == to).map(|edge| edge.1)
+        let find = |edges: &[(Node, Link)]| Some(edges[edges.binary_search_by_key(&to, |edge| edge.0).ok()?].1);
+        self.edges(from).into_iter().find_map(find)
     }
 }
 
 impl<'a> Close<'a> {
     /// Built on first use, and kept with the analysis.
     pub fn graph(&self) -> &'a Graph {
-        self.analysis.graph.get_or_init(|| build::graph(self.context, self.analysis))
+        let Analysis { graph, kept, .. } = self.analysis;
+        let base = || kept.graph.get_or_init(|| Base::of(self.context).into()).clone();
+        graph.get_or_init(|| results::graph(base(), self.context.books, self.analysis))
     }
 }
 

@@ -12,8 +12,12 @@ pub const DAMPING: f64 = 0.85;
 const PRECISION: f64 = 1e-4;
 
 /// The rank of each node that a walk from `seed` reaches, in no order.
-pub fn around<'a, L: 'a>(seed: Node, edges: impl Fn(Node) -> &'a [(Node, L)]) -> Vec<(Node, f64)> {
-    let threshold = |node| PRECISION * edges(node).len() as f64;
+pub fn around<'a, L: 'a, const LISTS: usize>(
+    seed: Node,
+    edges: impl Fn(Node) -> [&'a [(Node, L)]; LISTS],
+) -> Vec<(Node, f64)> {
+    let degree = |node| edges(node).iter().map(|list| list.len()).sum::<usize>() as f64;
+    let threshold = |node| PRECISION * degree(node);
     // For each node, the rank that it has kept and what it has yet to pass on.
     let mut held = FxHashMap::from_iter([(seed, (0.0, 1.0))]);
     let mut queue = VecDeque::from_iter((threshold(seed) <= 1.0).then_some(seed));
@@ -21,8 +25,8 @@ pub fn around<'a, L: 'a>(seed: Node, edges: impl Fn(Node) -> &'a [(Node, L)]) ->
         let (kept, waiting) = held.entry(node).or_default();
         let passed = std::mem::take(waiting);
         *kept += (1.0 - DAMPING) * passed;
-        let share = DAMPING * passed / edges(node).len() as f64;
-        for &(next, _) in edges(node) {
+        let share = DAMPING * passed / degree(node);
+        for &(next, _) in edges(node).into_iter().flatten() {
             let (_, waiting) = held.entry(next).or_default();
             if *waiting < threshold(next) && *waiting + share >= threshold(next) {
                 queue.push_back(next);
@@ -59,7 +63,7 @@ mod tests {
                 exact = edges.iter().map(|to| DAMPING * inflow(to)).collect();
                 exact[0] += 1.0 - DAMPING;
             }
-            for (node, rank) in around(0, |node| &edges[node as usize]) {
+            for (node, rank) in around(0, |node| [&edges[node as usize]]) {
                 assert!((rank - exact[node as usize]).abs() <= PRECISION * edges[node as usize].len() as f64);
             }
         }
@@ -68,6 +72,6 @@ mod tests {
     #[test]
     fn a_huge_hub_is_not_walked() {
         let edges = graph(100_000, (2..100_000).map(|leaf| (1, leaf)).chain([(0, 2)]));
-        assert_eq!(around(0, |node| &edges[node as usize]).len(), 3);
+        assert_eq!(around(0, |node| [&edges[node as usize]]).len(), 3);
     }
 }

@@ -7,16 +7,20 @@ mod reexports;
 mod roles;
 mod signs;
 mod statements;
+mod survey;
 
 use std::collections::BTreeMap;
 use std::mem::take;
 
 use books::{Part, Problem, Records, Settings, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Books;
+use crate::entries::Entries;
 pub use cash_accounts::Placement;
 pub use reexports::Withdrawn;
+use survey::Survey;
 
 /// One file as a reader gave it. Its place in the list of sources is its records' `Origin::file`.
 pub struct Source {
@@ -41,15 +45,24 @@ pub fn assemble(settings: Settings, mut sources: Vec<Source>) -> Result<(Books, 
     gather_lists(&mut books, &mut files);
     use_account_codes(&mut books, &mut files);
     gather_rows(&mut books, &mut files);
-    let mut problems = roles::fill(&mut books);
+    let Survey { ids_stray, runs, marked, named_accounts } = Survey::of(&books.ledger);
+    let mut problems = roles::fill(&mut books, &named_accounts);
     problems.extend(unknown_controls(&books.settings));
     let placements = cash_accounts::place(&books, &sources, &mut problems);
     signs::settle(&mut books, &mut sources, &placements, &mut problems);
-    statements::gather(&mut books, sources, &placements, &mut problems);
+    let ledger = || {
+        if ids_stray {
+            names::name_ledger(&mut books.ledger);
+        }
+        Entries::of(&runs, books.ledger.len())
+    };
+    let (entries, (bank, cash_accounts)) =
+        rayon::join(ledger, || statements::gather(&books.files, sources, &placements, &mut problems));
+    let mut books = Books { entries, marked, bank, cash_accounts, ..books };
     if !problems.is_empty() {
         return Err(problems);
     }
-    names::make_unique(&mut books);
+    names::name_the_rest(&mut books);
     Ok((books, placements))
 }
 
@@ -100,7 +113,7 @@ fn use_account_codes(books: &mut Books, files: &mut [&mut Records]) {
     }
     let mut seen: FxHashMap<Text, Option<Text>> = books.accounts.iter().map(|it| (it.code.clone(), None)).collect();
     let mut use_code = |account: &mut Text| {
-        if codes.is_empty() || account.is_empty() {
+        if account.is_empty() || seen.get(account) == Some(&None) {
             return;
         }
         let code = seen.entry(account.clone()).or_insert_with(|| {
@@ -112,7 +125,7 @@ fn use_account_codes(books: &mut Books, files: &mut [&mut Records]) {
             account.clone_from(code);
         }
     };
-    for file in files {
+    for file in files.iter_mut().filter(|_| !books.accounts.is_empty()) {
         file.ledger.iter_mut().for_each(|line| use_code(&mut line.account));
         file.brought_forward.iter_mut().for_each(|line| use_code(&mut line.account));
         file.trial_balance.iter_mut().for_each(|line| use_code(&mut line.account));
@@ -149,7 +162,8 @@ fn gather_rows(books: &mut Books, files: &mut [&mut Records]) {
     books.trial_balance = trial_balances.concat();
 
     // A trial balance from before the ledger begins gives its opening balances.
-    let begins = books.ledger.iter().map(|line| line.date).min().filter(|_| books.brought_forward.is_empty());
+    let may_open = books.brought_forward.is_empty() && !trial_balances.is_empty();
+    let begins = may_open.then(|| books.ledger.par_iter().map(|line| line.date).min()).flatten();
     if let Some(opening) = trial_balances.iter().rfind(|lines| Some(lines[0].period.last_day()) < begins) {
         let forward = |line: &books::TrialBalanceLine| books::BroughtForward {
             account: line.account.clone(),

@@ -3,12 +3,14 @@
 use std::hash::Hash;
 
 use books::{BillLine, Date, LedgerLine, OrderLine, Origin, Part, Payment, Receipt, Text};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reexports::{Withdrawn, drop_withdrawn};
+use crate::keyed::Keyed;
 
 /// A row that a later export may repeat or change.
-pub(super) trait Exported {
+pub(super) trait Exported: Send + Sync {
     fn id(&self) -> &Text;
     fn date(&self) -> Date;
     fn origin(&self) -> Origin;
@@ -95,11 +97,19 @@ pub(super) fn ledger(mut files: Vec<Vec<LedgerLine>>, changes: &mut Changes) -> 
 }
 
 /// Of the ids that several files use, how many look like the same line and how many do not.
-fn shared_ids(files: &[Vec<LedgerLine>]) -> (usize, usize) {
-    let mut first: FxHashMap<&str, &LedgerLine> = FxHashMap::default();
+fn shared_ids<'a>(files: &'a [Vec<LedgerLine>]) -> (usize, usize) {
+    let range = |file: &'a Vec<LedgerLine>| {
+        let ids = file.par_iter().filter(|line| !line.id.is_empty()).map(|line| (line.id.len(), &line.id));
+        ids.map(|id| (id, id)).reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    };
+    // Most ledgers number their lines straight through.
+    if files.iter().filter_map(range).flat_map(|(first, last)| [(first, 0), (last, 1)]).is_sorted_by(|a, b| a < b) {
+        return (0, 0);
+    }
+    let mut first: Keyed<&str, &LedgerLine> = Keyed::with_capacity(files.iter().rev().skip(1).map(Vec::len).sum());
     let (mut agreeing, mut differing) = (0, 0);
     for (at, file) in files.iter().enumerate() {
-        for (earlier, line) in file.iter().filter_map(|line| Some((first.get(line.id.as_str())?, line))) {
+        for (earlier, line) in file.iter().filter_map(|line| Some((first.get(&line.id.as_str())?, line))) {
             let same_entry = !line.entry.is_empty() && (&earlier.entry, earlier.date) == (&line.entry, line.date);
             let same_day = earlier.date == line.date && (&earlier.party, &earlier.memo) == (&line.party, &line.memo);
             if same_entry || same_day {
@@ -109,7 +119,7 @@ fn shared_ids(files: &[Vec<LedgerLine>]) -> (usize, usize) {
             }
         }
         if at + 1 < files.len() {
-            first.extend(file.iter().filter(|line| !line.id.is_empty()).map(|line| (line.id.as_str(), line)));
+            file.iter().filter(|line| !line.id.is_empty()).for_each(|line| first.insert(&line.id, line));
         }
     }
     (agreeing, differing)
@@ -145,7 +155,7 @@ fn drop_repeated<T: Exported>(files: &mut [Vec<T>], may_repeat: impl Fn(&T) -> b
         let others: Vec<_> =
             others.map(|(_, span)| span.0..=span.1).filter(|span| *span.end() >= spans[at].0).collect();
         let mut here: FxHashMap<_, usize> = FxHashMap::default();
-        for (place, row) in file.iter().enumerate() {
+        for (place, row) in file.iter().enumerate().take_while(|_| !others.is_empty()) {
             if others.iter().any(|span| span.contains(&row.date())) && may_repeat(row) {
                 let count = here.entry(row.content()).or_default();
                 *count += 1;
@@ -170,13 +180,15 @@ pub(super) fn remove<T>(files: &mut [Vec<T>], dropped: &FxHashSet<(usize, usize)
 }
 
 pub(super) fn span<T: Exported>(rows: &[T]) -> (Date, Date) {
-    rows.iter().map(T::date).fold((Date::MAX, Date::MIN), |(first, last), day| (first.min(day), last.max(day)))
+    let days = rows.par_iter().with_min_len(4096).map(|row| (row.date(), row.date()));
+    days.reduce(|| (Date::MAX, Date::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
-fn join<T>(files: Vec<Vec<T>>) -> Vec<T> {
-    let joined = files.into_iter().reduce(|mut all, rows| {
-        all.extend(rows);
-        all
-    });
-    joined.unwrap_or_default()
+fn join<T: Send>(mut files: Vec<Vec<T>>) -> Vec<T> {
+    if files.len() == 1 {
+        return files.remove(0);
+    }
+    let mut all = Vec::with_capacity(files.iter().map(Vec::len).sum());
+    files.into_iter().for_each(|rows| all.par_extend(rows));
+    all
 }

@@ -30,10 +30,10 @@ const NAMES: &[(&str, Option<AccountClass>, &[&str])] = &[
 
 /// A role that the settings leave out goes to the one account whose name says so. With two such accounts, or
 /// none, it stays empty and its drafts are left to a person.
-pub(super) fn fill(books: &mut Books) -> Vec<Problem> {
+pub(super) fn fill(books: &mut Books, named_accounts: &BTreeSet<Text>) -> Vec<Problem> {
     let mut roles = books.settings.accounts.clone();
     let mut problems = Vec::new();
-    let chart = chart(books);
+    let chart = chart(books, named_accounts);
     for (role, account) in roles.each() {
         match account {
             Some(code) if !books.allows_account(code) => problems.push(not_in_chart(&format!("accounts.{role}"), code)),
@@ -48,13 +48,11 @@ pub(super) fn fill(books: &mut Books) -> Vec<Problem> {
 }
 
 /// Code, lower-case name and class of each account. With no chart, a ledger may still use names for accounts.
-fn chart(books: &Books) -> Vec<(&Text, Text, Option<AccountClass>)> {
+fn chart<'a>(books: &'a Books, named_accounts: &'a BTreeSet<Text>) -> Vec<(&'a Text, Text, Option<AccountClass>)> {
     if !books.accounts.is_empty() {
         return books.accounts.iter().map(|it| (&it.code, it.name.to_lowercase(), it.class)).collect();
     }
-    let named =
-        books.ledger.iter().map(|line| &line.account).filter(|name| name.ends_with(|c: char| !c.is_ascii_digit()));
-    named.collect::<BTreeSet<_>>().into_iter().map(|name| (name, name.to_lowercase(), None)).collect()
+    named_accounts.iter().map(|name| (name, name.to_lowercase(), None)).collect()
 }
 
 fn by_name(chart: &[(&Text, Text, Option<AccountClass>)], role: &str) -> Option<Text> {

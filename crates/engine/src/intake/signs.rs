@@ -2,8 +2,9 @@
 //! spending as positive looks like one of deposits, and only the ledger tells them apart.
 
 use books::{AccountClass, Date, Money, Problem, Statement, Text, day_number};
+use jiff::ToSpan;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cash_accounts::{WINDOW_DAYS, amount_in, sample, series};
 use super::{Placement, Source};
@@ -107,11 +108,11 @@ impl Booked {
         if opens_at(held) {
             return Verdict::AsWritten;
         }
-        let days = day_number(first.date) - WINDOW_DAYS..=day_number(last.date) + WINDOW_DAYS;
-        let near = self.lines.iter().map(|(day, amount)| (day_number(*day), *amount));
-        let near = near.filter(|(day, _)| days.contains(day));
+        let days = first.date.saturating_sub(WINDOW_DAYS.days())..=last.date.saturating_add(WINDOW_DAYS.days());
+        let near = self.lines.par_iter().copied().filter(|(day, _)| days.contains(day));
         let (same, opposite) = count_sides(statement, near.clone());
-        let debits_lead = near.map(|(_, amount)| amount.signum()).reduce(|sum, sign| sum + sign).map(|sum| sum >= 0);
+        let debits_lead =
+            near.map(|(_, amount)| amount.signum()).reduce_with(|sum, sign| sum + sign).map(|sum| sum >= 0);
         let is_bank = match self.class {
             Some(AccountClass::Liability) => false,
             Some(AccountClass::Asset) => opening.is_some() || opposite == 0 && debits_lead != Some(false),
@@ -128,10 +129,13 @@ impl Booked {
 }
 
 /// How many of a statement's amounts the ledger has only with the same sign, and how many only with the opposite.
-fn count_sides(statement: &Statement, booked: impl Iterator<Item = (i32, i128)>) -> (usize, usize) {
+fn count_sides(statement: &Statement, booked: impl ParallelIterator<Item = (Date, i128)>) -> (usize, usize) {
     let sample = sample(statement);
     let mut sides: FxHashMap<i128, [bool; 2]> = FxHashMap::default();
-    for (day, amount) in booked {
+    let sizes: FxHashSet<_> = sample.keys().map(|amount| amount.abs()).collect();
+    let alike =
+        booked.filter(|(_, amount)| sizes.contains(&amount.abs())).map(|(day, amount)| (day_number(day), amount));
+    for (day, amount) in alike.collect::<Vec<_>>() {
         for (side, written) in [amount, -amount].into_iter().enumerate() {
             if sample.get(&written).is_some_and(|days| days.iter().any(|it| (it - day).abs() <= WINDOW_DAYS)) {
                 sides.entry(written).or_default()[side] = true;

@@ -3,61 +3,54 @@
 use std::collections::BTreeMap;
 use std::mem::take;
 
-use books::{BankLine, Date, Money, Problem, Statement, Text};
+use books::{BankLine, Date, Money, Part, Problem, Statement, Text};
 use rustc_hash::FxHashMap;
 
 use super::{Placement, Source};
+use crate::CashAccount;
 use crate::company::StatedBalance;
-use crate::{Books, CashAccount};
 
 pub(super) fn gather(
-    books: &mut Books,
+    files: &[(String, Part)],
     mut sources: Vec<Source>,
     placements: &[Placement],
     problems: &mut Vec<Problem>,
-) {
-    let mut by_account: BTreeMap<&Text, Vec<Statement>> = BTreeMap::new();
+) -> (Vec<BankLine>, Vec<CashAccount>) {
+    let (mut bank, mut accounts) = (Vec::new(), Vec::new());
+    let mut by_account: BTreeMap<&Text, Vec<(Statement, (Date, Date))>> = BTreeMap::new();
     for placed in placements {
         let statement = take(&mut sources[placed.source].records.statements[placed.statement]);
-        by_account.entry(&placed.account).or_default().push(statement);
+        by_account.entry(&placed.account).or_default().extend(span(&statement).map(|span| (statement, span)));
     }
     for (code, mut statements) in by_account {
-        statements.retain(|statement| span(statement).is_some());
-        statements.sort_by_cached_key(|statement| (span(statement).map(|(_, last)| last), statement.lines.len()));
-        let Some(currency) = statements.first().map(|statement| statement.currency) else { continue };
-        if let Some(odd) = statements.iter().find(|statement| statement.currency != currency) {
+        statements.sort_by_key(|(statement, (_, last))| (*last, statement.lines.len()));
+        let Some(currency) = statements.first().map(|(statement, _)| statement.currency) else { continue };
+        if let Some((odd, _)) = statements.iter().find(|(statement, _)| statement.currency != currency) {
             let message = format!("this statement is in {}, and others of account {code} in {currency}", odd.currency);
             let remedy = "Give each currency its own [[bank]] table in tieout.toml, with `currency`.";
-            problems.push(Problem::new(&books.files[odd.origin.file as usize].0, message, remedy));
+            problems.push(Problem::new(&files[odd.origin.file as usize].0, message, remedy));
             continue;
         }
-        let opens = statements.iter().min_by_key(|statement| span(statement)).and_then(|first| first.opening?.date);
-        let closes = statements.iter().filter_map(|statement| Some(span(statement)?.1)).max();
+        let opens = statements.iter().min_by_key(|(_, span)| *span).and_then(|(first, _)| first.opening?.date);
+        let closes = statements.last().map(|(_, (_, last))| *last);
         let Run { lines, balances, disputed } =
             statements.into_iter().map(Run::of).reduce(Run::join).unwrap_or_default();
-        let first = books.bank.len();
+        let first = bank.len();
         if first == 0 {
-            books.bank = lines;
+            bank = lines;
         } else {
-            books.bank.extend(lines);
+            bank.extend(lines);
         }
-        let lines = first..books.bank.len();
-        books.cash_accounts.push(CashAccount {
-            code: code.clone(),
-            currency,
-            lines,
-            opens,
-            closes,
-            balances,
-            disputed,
-        });
+        let lines = first..bank.len();
+        accounts.push(CashAccount { code: code.clone(), currency, lines, opens, closes, balances, disputed });
     }
+    (bank, accounts)
 }
 
 /// The first and last day that a statement speaks of.
 fn span(statement: &Statement) -> Option<(Date, Date)> {
     let days = statement.lines.iter().map(|line| line.date).chain(statement.closing.and_then(|balance| balance.date));
-    days.clone().min().zip(days.max())
+    days.map(|day| (day, day)).reduce(|(first, last), (day, _)| (first.min(day), last.max(day)))
 }
 
 #[derive(Default)]
@@ -69,8 +62,7 @@ struct Run {
 }
 
 impl Run {
-    fn of(statement: Statement) -> Self {
-        let (first, last) = span(&statement).unwrap_or_default();
+    fn of((statement, (first, last)): (Statement, (Date, Date))) -> Self {
         let Statement { opening, closing, mut lines, origin, .. } = statement;
         let chains = is_chain(&lines);
         if !chains {
@@ -96,7 +88,9 @@ impl Run {
         if let Some(amount) = opening.map(|balance| balance.amount).or(first_balance) {
             balances.insert(0, StatedBalance { after: 0, date: first, amount, origin });
         }
-        lines.sort_by_key(|line| line.date);
+        if !is_sorted {
+            lines.sort_by_key(|line| line.date);
+        }
         balances.extend(closing.map(|it| StatedBalance { after: lines.len(), date: last, amount: it.amount, origin }));
         Self { lines, balances, disputed: Vec::new() }
     }

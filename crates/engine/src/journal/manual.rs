@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use books::{Date, LedgerLine, Part, Period, Text};
 
+use rayon::prelude::*;
+
 use super::moves_cash;
 use crate::payables::has_word;
 use crate::{Books, Control, Finding, Record, Standing};
@@ -28,29 +30,36 @@ pub(crate) struct ManualEntries<'a> {
 impl<'a> ManualEntries<'a> {
     pub fn of(books: &'a Books, period: Period) -> Self {
         let (roles, end) = (&books.settings.accounts, period.last_day());
+        let lines = || books.ledger.par_iter().zip(0..books.ledger.len() as u32).filter(|(line, _)| line.date <= end);
+        let is_control = |line: &LedgerLine| {
+            [&roles.payables, &roles.receivables].iter().any(|it| it.as_ref() == Some(&line.account))
+        };
+        // Few lines name nobody, and the others need counting only where those could outnumber them.
+        let unnamed: Vec<_> =
+            lines().filter(|(line, _)| line.party.is_empty() && is_control(line) && line.marker().is_none()).collect();
+        let is_outnumbered = |unnamed: usize, counts: &(dyn Fn(&LedgerLine, u32) -> bool + Sync)| {
+            let named =
+                lines().filter(|(line, at)| !line.party.is_empty() && counts(line, *at) && line.marker().is_none());
+            unnamed == 0 || named.take_any(unnamed).count() == unnamed
+        };
         let names_parties = |account: &&Text| {
-            let lines = books
-                .ledger
-                .iter()
-                .filter(|line| line.account == **account && line.date <= end && line.marker().is_none());
-            lines.map(|line| if line.party.is_empty() { -1 } else { 1 }).sum::<i64>() >= 0
+            is_outnumbered(unnamed.iter().filter(|(line, _)| line.account == **account).count(), &|line, _| {
+                line.account == **account
+            })
         };
         let accounts: Vec<_> = roles.payables.iter().chain(&roles.receivables).filter(names_parties).collect();
         let is_summarised = |&(account, is_debit): &(&Text, bool)| {
-            let side = books.ledger.iter().zip(0..).filter(|(line, _)| {
-                line.account == *account && line.amount.is_positive() == is_debit && line.date <= end
-            });
-            let (mut months, mut lead) = (BTreeSet::new(), 0);
-            for (line, _) in side.filter(|(line, at)| line.marker().is_none() && !moves_cash(books, *at)) {
-                months.extend(line.party.is_empty().then(|| Period::of(line.date)));
-                lead += if line.party.is_empty() { 1 } else { -1 };
-            }
-            months.len() >= SUMMARISED_MONTHS && lead > 0
+            let counts = |line: &LedgerLine, at| {
+                line.account == *account && line.amount.is_positive() == is_debit && !moves_cash(books, at)
+            };
+            let months: Vec<_> =
+                unnamed.iter().filter(|(line, at)| counts(line, *at)).map(|(line, _)| Period::of(line.date)).collect();
+            BTreeSet::from_iter(&months).len() >= SUMMARISED_MONTHS && !is_outnumbered(months.len(), &counts)
         };
         let sides = [(&roles.payables, false), (&roles.receivables, true)].into_iter();
         let summarised =
             sides.filter_map(|(account, is_debit)| Some((account.as_ref()?, is_debit))).filter(is_summarised).collect();
-        let first_day = books.ledger.iter().map(|line| line.date).min().unwrap_or_default();
+        let first_day = books.ledger.par_iter().map(|line| line.date).min().unwrap_or_default();
         Self { books, accounts, summarised, first_day }
     }
 
@@ -90,7 +99,11 @@ pub fn check(books: &Books, period: Period) -> Result<Vec<Finding>, String> {
     let dates = books.bank.iter().map(|it| it.date).chain(books.bills.iter().map(|it| it.date));
     let start = dates.chain(books.payments.iter().map(|it| it.date)).min().map_or(period, Period::of).min(period);
     let reviewed = start.first_day()..=period.last_day();
-    let lines = books.ledger.iter().zip(0..).filter(|(line, at)| reviewed.contains(&line.date) && manual.holds(*at));
+    let lines = books
+        .ledger
+        .par_iter()
+        .zip(0..books.ledger.len() as u32)
+        .filter(|(line, at)| reviewed.contains(&line.date) && manual.holds(*at));
     let mut lines: Vec<(&LedgerLine, u32)> = lines.collect();
     lines.sort_by_key(|(line, _)| (line.date, &line.entry, &line.account, &line.id));
     let same_entry = |a: &LedgerLine, b: &LedgerLine| {

@@ -62,6 +62,7 @@ pub struct Summary {
 }
 
 /// The result so far: payments are still to be traced to the bank.
+#[derive(Clone, Debug)]
 pub struct Payables {
     outcome: Outcome,
     summary: Summary,

@@ -58,13 +58,13 @@ pub fn documents(
         };
         rayon::join(|| pdf::write(&document), || workbook::write(&document, workbook::MOST_ROWS))
     };
-    let for_programs = || (serde_json::to_vec(close), cash_lines::csv(close));
+    let for_programs = || (close.json(), cash_lines::csv(close));
     let ((pdf, workbook), (result, lines)) = rayon::join(for_people, for_programs);
     Ok(vec![
         ("close.pdf", pdf.map_err(|error| error.to_string())?),
         ("close.xlsx", workbook.map_err(|error| error.to_string())?),
         (cash_lines::FILE, lines.map_err(|error| error.to_string())?),
-        (Stated::FILE, result.map_err(|error| error.to_string())?),
+        (Stated::FILE, result),
         (Figures::FILE, serde_json::to_vec_pretty(&figures).map_err(|error| error.to_string())?),
     ])
 }

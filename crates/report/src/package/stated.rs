@@ -93,7 +93,7 @@ impl Stated {
     pub const FILE: &str = "close.json";
 
     pub fn of(close: &Close) -> Self {
-        serde_json::to_vec(close).and_then(|json| serde_json::from_slice(&json)).expect("a close reads back")
+        serde_json::from_slice(&close.json()).expect("a close reads back")
     }
 
     /// The name of each statement, item, match, coding and control that the two do not state alike.

@@ -33,7 +33,7 @@ pub fn operations() -> Vec<Operation> {
 }
 
 fn result(call: &Call, _: Nothing) -> Result {
-    call.close(|close| Ok(Reply::new("application/json", serde_json::to_vec(close).expect("a close is JSON"))))
+    call.close(|close| Ok(Reply::new("application/json", close.json())))
 }
 
 fn overview(call: &Call, _: Nothing) -> Result {

@@ -1,8 +1,8 @@
 //! One payment with two amounts.
 
 use books::{Decimal, Money};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::{Claims, Exception, cite_all, flow};
 use crate::Standing;
@@ -41,7 +41,7 @@ impl Slip {
 }
 
 fn swaps_two_digits(a: i128, b: i128) -> bool {
-    if (a - b) % 9 != 0 {
+    if (a - b).unsigned_abs() % 9 != 0 {
         return false;
     }
     let (a, b) = (a.to_string(), b.to_string());
@@ -109,10 +109,8 @@ fn may_be_a_payment(pool: &Pool, line: &Line) -> bool {
 /// A cheque number or a reference ties the lines, whatever their amounts.
 pub fn by_reference(claims: &mut Claims) {
     let pool = &*claims.pool;
-    let cores = |line: &Line| {
-        line.references.iter().filter(|_| may_be_a_payment(pool, line)).map(|it| it.core).collect::<SmallVec<[_; 2]>>()
-    };
-    let found = pool.groups(cores).into_iter().filter_map(|group| {
+    let groups = pool.groups(|line| line.references.iter().filter(|_| may_be_a_payment(pool, line)).map(|it| it.core));
+    let found = groups.into_par_iter().filter_map(|group| {
         let (bank, ledger) = pool.sides(&group);
         if bank.len().min(ledger.len()) != 1 || pool.holds_declined(&group) || pool.gap(&group).is_zero() {
             return None;
@@ -139,15 +137,16 @@ pub fn by_reference(claims: &mut Claims) {
 /// one where a line names nobody.
 pub fn by_amount(claims: &mut Claims) {
     let pool = &*claims.pool;
-    let mut ledger = units::lines_and_batches(pool);
-    ledger.retain(|unit| !unit.line.is_bank() && !unit.line.early);
+    let units: Vec<Unit> =
+        units::lines_and_batches(pool).par_iter().map(|unit| Unit::of(pool, &unit.members)).collect();
+    let mut ledger: Vec<&Unit> = units.iter().filter(|unit| !unit.line.is_bank() && !unit.line.early).collect();
     ledger.sort_by_key(|unit| unit.line.day);
     let mut related: FxHashMap<_, Vec<&Unit>> = FxHashMap::default();
-    for unit in &ledger {
+    for unit in ledger {
         let parties = unit.line.named.parties().iter().map(|party| Some(*party));
         parties.chain([None]).for_each(|party| related.entry((unit.line.account, party)).or_default().push(unit));
     }
-    let bank = pool.open().filter(|(_, line)| line.is_bank() && may_be_a_payment(pool, line));
+    let bank = pool.par_open().filter(|(_, line)| line.is_bank() && may_be_a_payment(pool, line));
     let found = bank.filter_map(|(at, line)| {
         let near = |party, window| {
             let (units, days) = (related.get(&(line.account, party))?, days_opposite(line, window));

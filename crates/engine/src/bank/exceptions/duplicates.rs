@@ -2,7 +2,8 @@
 
 use books::event::Side;
 use books::{Money, business_days_between};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claims, Exception, cite};
 use crate::Standing;
@@ -11,6 +12,8 @@ use crate::bank::evidence::{Shared, shared};
 use crate::bank::line::Line;
 use crate::bank::pool::{At, Pool};
 use crate::bank::rule::Rule;
+use crate::grouping::hash;
+use crate::prefetch::fetching;
 
 /// Two lines with one reference this close together are one payment, unless the reference recurs.
 const SAME_PAYMENT_DAYS: i32 = 14;
@@ -24,15 +27,17 @@ const MOST_TRIED: usize = 32;
 pub fn find(claims: &mut Claims) {
     let pool = &*claims.pool;
     let key = |line: &Line| (line.account, line.amount, line.own_reference(), line.named.parties().first().copied());
-    let open = pool.open().filter(|(_, line)| !line.is_bank() && !line.early);
-    let mut banked: FxHashMap<_, Vec<At>> = open.clone().map(|(_, line)| (key(line), Vec::new())).collect();
-    for (at, line) in pool.recent().filter(|(_, line)| !line.is_bank()) {
-        if let Some(lines) = banked.get_mut(&key(line)).filter(|_| pool.partners(at, Side::Bank).next().is_some()) {
-            lines.push(at);
-        }
-    }
+    let open = || pool.par_open().filter(|(_, line)| !line.is_bank() && !line.early);
+    let (amounts, wanted): (Vec<_>, FxHashSet<u64>) = open().map(|(_, line)| (line.amount, hash(key(line)))).unzip();
+    let equal = pool.recent_with(amounts);
+    let alike = fetching(&equal, |(_, line)| line.prefetch()).copied().filter(|(at, line)| {
+        !line.is_bank() && wanted.contains(&hash(key(line))) && pool.partners(*at, Side::Bank).next().is_some()
+    });
+    let mut banked: FxHashMap<_, Vec<At>> = FxHashMap::default();
+    alike.collect::<Vec<_>>().into_iter().for_each(|(at, line)| banked.entry(key(line)).or_default().push(at));
     let drafted = drafted_lines(pool);
-    let found = open.filter_map(|(at, line)| {
+    let marked: FxHashSet<u32> = pool.books.marked_lines().iter().map(|(_, row)| *row).collect();
+    let found = open().filter_map(|(at, line)| {
         let duplicate = |explanation, supporting| Exception {
             supporting,
             remedy: "Approve the reversal, or void the second entry in the ledger.".into(),
@@ -40,7 +45,7 @@ pub fn find(claims: &mut Claims) {
             standing: Standing::Doubtful,
             ..Exception::new(pool, "duplicate_entry", &[at], explanation)
         };
-        if pool.books.ledger[line.row as usize].marker().is_some() {
+        if marked.contains(&line.row) {
             let explanation = "came from tieout, but its item has changed or was also corrected by hand";
             return Some(duplicate(format!("{} {explanation}.", cite(pool, at)), Vec::new()));
         }
@@ -50,7 +55,7 @@ pub fn find(claims: &mut Claims) {
                 format!("{} makes the same correction as tieout's entry {}.", cite(pool, at), cite(pool, own));
             return Some(duplicate(explanation, vec![own]));
         }
-        let alike = &banked[&key(line)];
+        let alike = banked.get(&key(line))?;
         let first = *alike
             .iter()
             .rev()

@@ -1,6 +1,7 @@
 //! Lines that stand alone: on the statement and not booked, or booked and not banked.
 
 use books::{business_days_between, day_number};
+use rayon::prelude::*;
 
 use super::{Claims, Exception, cite, cite_all};
 use crate::Standing;
@@ -14,7 +15,10 @@ pub const DEPOSIT_IN_TRANSIT: &str = "deposit_in_transit";
 
 pub fn find(claims: &mut Claims) {
     let pool = &*claims.pool;
-    let units = units::lines_and_batches(pool).into_iter().filter(|unit| !unit.line.early);
+    let units = units::lines_and_batches(pool)
+        .into_par_iter()
+        .map(|unit| Unit::of(pool, &unit.members))
+        .filter(|unit| !unit.line.early);
     let found =
         units.map(|unit| if unit.line.is_bank() { unbooked(pool, unit.members[0]) } else { unbanked(pool, &unit) });
     found.collect::<Vec<_>>().into_iter().for_each(|exception| claims.add(exception));
@@ -46,7 +50,7 @@ fn unbooked(pool: &Pool, at: At) -> Exception {
     }
     let check = if money_in { "Find out who paid and for what" } else { "Find out who authorised it" };
     Exception {
-        remedy: format!("{check}. Match it by hand, or approve the entry to hold it in suspense."),
+        remedy: format!("{check}. Match it by hand, or approve the entry to hold it in suspense.").into(),
         offset: Offset::Role(Role::Suspense),
         standing: Standing::Doubtful,
         ..Exception::new(pool, kind, &[at], explanation)

@@ -7,7 +7,10 @@ mod possible;
 mod returns;
 mod transfers;
 
-use books::{ItemId, Money};
+use std::borrow::Cow;
+
+use books::{ItemId, Money, format_text};
+use smallvec::SmallVec;
 
 use super::drafts::Offset;
 use super::pool::{At, Group, Pool, State};
@@ -24,7 +27,7 @@ pub struct Exception {
     pub lines: Vec<At>,
     pub supporting: Vec<At>,
     pub explanation: String,
-    pub remedy: String,
+    pub remedy: Cow<'static, str>,
     pub offset: Offset,
     pub standing: Standing,
     pub candidates: Vec<(Group, String)>,
@@ -60,7 +63,7 @@ impl Exception {
 /// The id of any item whose first line is this one.
 pub fn id_from(pool: &Pool, at: At) -> ItemId {
     let side = if pool.line(at).is_bank() { "bank" } else { "ledger" };
-    ItemId::of(CONTROL.name, &format!("{side} {}", pool.id(at)))
+    ItemId::of(CONTROL.name, &format_text!("{side} {}", pool.id(at)))
 }
 
 /// Collects exceptions, claiming their lines.
@@ -106,7 +109,7 @@ fn cite(pool: &Pool, at: At) -> String {
         false => {
             let row = &pool.books.ledger[line.row as usize];
             let parts = [&row.party, &row.reference, &row.memo].map(|text| text.as_str());
-            parts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(", ")
+            parts.into_iter().filter(|text| !text.is_empty()).collect::<SmallVec<[_; 3]>>().join(", ")
         }
     };
     let shown = &text[..text.floor_char_boundary(80)];

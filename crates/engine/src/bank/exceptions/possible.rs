@@ -51,9 +51,8 @@ fn item(pool: &Pool, at: At, candidates: Vec<(Group, String)>) -> Exception {
 }
 
 fn equal_amounts(pool: &Pool) -> Choices {
-    let mut choices = Choices::new();
-    each_amount(pool, units::lines_batches_and_days(pool), &WINDOW, |bank, ledger, edges, _| {
-        for edges in edges.chunk_by(|a, b| a.bank == b.bank) {
+    let offers = each_amount(pool, units::lines_batches_and_days(pool), &WINDOW, |bank, ledger, edges, _| {
+        let offers = edges.chunk_by(|a, b| a.bank == b.bank).map(|edges| {
             let unit = &bank[edges[0].bank];
             let mut ranked: Vec<_> = edges.iter().map(|edge| (edge.fit, &ledger[edge.ledger])).collect();
             let lag = |other: &Unit| unit.line.day - other.line.day;
@@ -71,9 +70,12 @@ fn equal_amounts(pool: &Pool) -> Choices {
                 let lines = unit.members.iter().chain(&other.members).copied().collect();
                 (lines, format!("the same amount, {} days apart, with {signs}", lag(other).abs()))
             });
-            choices.entry(unit.members[0]).or_default().extend(offered);
-        }
+            (unit.members[0], offered.collect::<Vec<_>>())
+        });
+        offers.collect()
     });
+    let mut choices = Choices::new();
+    offers.into_iter().for_each(|(at, offered)| choices.entry(at).or_default().extend(offered));
     choices
 }
 

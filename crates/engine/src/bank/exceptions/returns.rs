@@ -1,5 +1,7 @@
 //! Money that came back: a bounced receipt, or a payment that the payee's bank refused.
 
+use std::borrow::Cow;
+
 use books::event::Side;
 use rustc_hash::FxHashMap;
 
@@ -25,7 +27,8 @@ pub fn find(claims: &mut Claims) {
         pool.open().filter(|(_, line)| line.is_bank() && may_return(line)).map(|(at, _)| at).collect();
     let mut originals: FxHashMap<_, Vec<At>> =
         returns.iter().map(|at| pool.line(*at)).map(|it| ((it.account, -it.amount), Vec::new())).collect();
-    for (at, line) in pool.recent().filter(|(_, line)| !returns.is_empty() && line.nature != Nature::Return) {
+    let equal = pool.recent_with(originals.keys().map(|(_, amount)| *amount));
+    for (at, line) in equal.into_iter().filter(|(_, line)| line.nature != Nature::Return) {
         originals.entry((line.account, line.amount)).and_modify(|lines| lines.push(at));
     }
     for at in returns {
@@ -66,10 +69,10 @@ fn explain(pool: &Pool, at: At, equal: &[At]) -> Option<Exception> {
     let in_ledger =
         |it: &At| if pool.line(*it).is_bank() { pool.partners(*it, Side::Ledger).next() } else { Some(*it) };
     let booked = likely.iter().filter(|it| !pool.is_open(**it)).find_map(in_ledger);
-    let remedy = format!(
+    let remedy = Cow::from(format!(
         "Approve the entry to reopen the debt, and {}.",
         if what == "receipt" { "chase the payer" } else { "pay again" }
-    );
+    ));
     match booked {
         Some(original) => {
             let explanation = format!(

@@ -1,11 +1,16 @@
 //! Lines and batches of equal amount where nothing else could be meant.
 
+use books::event::Side;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
 use super::pairs::oldest_first;
-use super::units::{self, Unit};
+use super::units::{self, Bundle, Unit};
 use crate::bank::evidence::Fit;
 use crate::bank::line::{Line, Nature};
 use crate::bank::pool::{At, FAR, Group, NEAR, Pool, USUAL, Window, days_opposite};
 use crate::bank::rule::Rule;
+use crate::prefetch::SHARE;
 
 /// With more ledger lines of one amount than this near a bank line, the amount proves nothing and they are not compared.
 pub const MOST_RIVALS: usize = 48;
@@ -26,8 +31,8 @@ pub fn daily_batches(pool: &mut Pool) {
 
 /// Lines with one reference may still have been banked one by one, or one of them booked twice.
 pub fn parts_of_batches(pool: &mut Pool) {
-    let singles = pool.open().filter(|(_, line)| line.is_bank() || line.nature != Nature::Fee);
-    let found = unique(pool, singles.map(|(at, _)| Unit::single(pool, at)).collect(), &USUAL, |_, _, _| true);
+    let singles = pool.par_open().filter(|(_, line)| line.is_bank() || line.nature != Nature::Fee);
+    let found = unique(pool, singles.map(Bundle::single).collect(), &USUAL, |_, _, _| true);
     offer(pool, found);
 }
 
@@ -42,7 +47,7 @@ pub fn far_apart(pool: &mut Pool) {
 }
 
 fn offer(pool: &mut Pool, found: Vec<(Group, Rule)>) {
-    found.into_iter().for_each(|(lines, rule)| _ = pool.offer(&lines, rule));
+    found.into_iter().for_each(|(lines, rule)| pool.offer(lines, rule));
 }
 
 /// A bank unit and a ledger unit of equal amount, by their places in their lists.
@@ -52,25 +57,23 @@ pub struct Edge {
     pub fit: Fit,
 }
 
-/// Calls `visit` for each amount that both sides have, with its bank units, its ledger units and the pairs within
-/// `window` that nothing contradicts. The flag says whether every pair was looked at.
-pub fn each_amount(
+/// What `visit` makes of each amount that both sides have, smallest first. It gets the bank units, the ledger units and
+/// the pairs within `window` that nothing contradicts. The flag says whether every pair was looked at.
+pub fn each_amount<T: Send>(
     pool: &Pool,
-    mut units: Vec<Unit>,
+    units: Vec<Bundle>,
     window: &Window,
-    mut visit: impl FnMut(&[Unit], &[Unit], &[Edge], bool),
-) {
-    units.sort_unstable_by_key(|unit| {
-        (
-            unit.line.account,
-            unit.line.amount.minor(),
-            unit.line.side,
-            unit.line.day,
-            unit.members[0],
-            unit.members.len(),
-        )
-    });
-    for same in units.chunk_by(|a, b| (a.line.account, a.line.amount) == (b.line.account, b.line.amount)) {
+    visit: impl Fn(&[Unit], &[Unit], &[Edge], bool) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let key = |unit: &Bundle| (unit.account, unit.amount.minor());
+    let banked: FxHashSet<_> = units.iter().filter(|unit| unit.side == Side::Bank).map(key).collect();
+    let mut units: Vec<&Bundle> =
+        units.par_iter().with_min_len(SHARE).filter(|unit| banked.contains(&key(unit))).collect();
+    units.par_sort_unstable_by_key(|unit| key(unit));
+    let equal = units.par_chunk_by(|a, b| key(a) == key(b));
+    let found = equal.filter(|same| same.iter().any(|unit| unit.side == Side::Ledger)).flat_map_iter(|same| {
+        let mut same: Vec<Unit> = same.iter().map(|unit| Unit::of(pool, &unit.members)).collect();
+        same.sort_unstable_by_key(|unit| (unit.line.side, unit.line.day, unit.members[0], unit.members.len()));
         let (bank, ledger) = same.split_at(same.partition_point(|unit| unit.line.is_bank()));
         let (mut edges, mut complete) = (Vec::new(), true);
         for (at, unit) in bank.iter().enumerate() {
@@ -86,22 +89,20 @@ pub fn each_amount(
                 fit,
             }));
         }
-        if !edges.is_empty() {
-            visit(bank, ledger, &edges, complete);
-        }
-    }
+        if edges.is_empty() { Vec::new() } else { visit(bank, ledger, &edges, complete) }
+    });
+    found.collect()
 }
 
 /// The pairs in which each is the other's one best fit. A silent pair must have no rival at all.
 fn unique(
     pool: &Pool,
-    units: Vec<Unit>,
+    units: Vec<Bundle>,
     window: &Window,
-    allowed: impl Fn(&Line, &Line, Fit) -> bool,
+    allowed: impl Fn(&Line, &Line, Fit) -> bool + Sync,
 ) -> Vec<(Group, Rule)> {
-    let mut found = Vec::new();
     each_amount(pool, units, window, |bank, ledger, edges, complete| {
-        let before = found.len();
+        let mut found = Vec::new();
         let mut rivals = (vec![[0_u32; 5]; bank.len()], vec![[0_u32; 5]; ledger.len()]);
         for edge in edges {
             rivals.0[edge.bank][edge.fit as usize] += 1;
@@ -115,11 +116,8 @@ fn unique(
                 found.push((a.members.iter().chain(&b.members).copied().collect(), rule(pool, a, b, edge.fit)));
             }
         }
-        if found.len() == before {
-            found.extend(twins(pool, bank, ledger, window, &allowed));
-        }
-    });
-    found
+        if found.is_empty() { twins(pool, bank, ledger, window, &allowed) } else { found }
+    })
 }
 
 /// Lines that are alike in all but their dates are interchangeable, if none is left over or the spare ones share a day.
@@ -141,7 +139,7 @@ fn twins(
     }
     let mut lines: Vec<At> = bank.iter().chain(ledger).map(|unit| unit.members[0]).collect();
     lines.sort_unstable();
-    let fits = |bank: &Line, ledger: &Line| {
+    let fits = |bank: &Line, ledger: &Line, _| {
         Some(pool.fit(bank, ledger)).is_some_and(|fit| fit >= Fit::Silent && allowed(bank, ledger, fit))
     };
     let pairs = oldest_first(pool, &lines, std::slice::from_ref(window), fits);

@@ -62,7 +62,7 @@ impl<'a> ByHand<'a> {
                 if !one_account {
                     pool.set(lines, State::Open);
                 } else if lines.len() == made.lines.len() && pool.gap(lines).is_zero() {
-                    pool.join(lines, Rule::ByHand);
+                    pool.join(lines.clone(), Rule::ByHand);
                 }
             }
         }

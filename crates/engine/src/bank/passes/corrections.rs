@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::bank::evidence::{Fit, Shared, shared};
 use crate::bank::exceptions::Exception;
 use crate::bank::line::Line;
-use crate::bank::parties::Named;
+use crate::bank::named::Named;
 use crate::bank::pool::{At, Pool, State};
 use crate::bank::rule::Rule;
 
@@ -15,10 +15,11 @@ const MOST_TRIED: usize = 32;
 
 /// A correction has exactly the item's amount, and either cites one of its lines or is posted as its draft would be.
 pub fn of_earlier_items(pool: &mut Pool, earlier: &[Exception]) {
+    if earlier.is_empty() {
+        return;
+    }
     let mut new: FxHashMap<_, Vec<At>> = FxHashMap::default();
-    for (at, line) in
-        pool.open().filter(|(_, line)| !line.is_bank() && pool.period.contains(line.date) && !earlier.is_empty())
-    {
+    for (at, line) in pool.open().filter(|(_, line)| !line.is_bank() && pool.period.contains(line.date)) {
         new.entry((line.account, line.amount)).or_default().push(at);
     }
     for item in earlier.iter().filter(|item| item.awaits_correction()) {
@@ -38,7 +39,7 @@ pub fn of_earlier_items(pool: &mut Pool, earlier: &[Exception]) {
         if let Some(correction) = cited.or_else(|| unnamed.next().filter(|_| unnamed.next().is_none())) {
             let lines = [item.lines.as_slice(), &[correction]].concat();
             if !pool.holds_declined(&lines) {
-                pool.join(&lines, Rule::Correction);
+                pool.join(lines.into(), Rule::Correction);
             }
         }
     }

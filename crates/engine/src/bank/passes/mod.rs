@@ -13,9 +13,9 @@ use super::pool::Pool;
 
 /// For lines that lie close together in time.
 pub const NEAR: &[fn(&mut Pool)] = &[
-    voids::never_banked,
     pairs::by_reference,
     sums::by_reference,
+    pairs::by_familiar_party,
     learning::learn_wording,
     pairs::by_party,
     amounts::lines_and_batches,

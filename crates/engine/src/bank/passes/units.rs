@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
+use books::Money;
+use books::event::Side;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::bank::line::{Line, Nature};
-use crate::bank::parties::Named;
+use crate::bank::named::Named;
 use crate::bank::pool::{At, Group, Pool};
-use crate::bank::text::hash;
+use crate::grouping::hash;
+use crate::prefetch::{SHARE, fetching};
 
 /// Lines with one reference are one batch until there is a pause of more days than this.
 const BATCH_PAUSE: i32 = 5;
@@ -18,16 +22,12 @@ pub struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    pub fn single(pool: &'a Pool, at: At) -> Self {
-        Self { line: Cow::Borrowed(pool.line(at)), members: Group::from_elem(at, 1) }
-    }
-
     /// `members`, which are of one side and oldest first, as a line dated like the last of them.
     pub fn of(pool: &'a Pool, members: &[At]) -> Self {
         let (last, others) = members.split_last().expect("a batch has lines");
-        let mut unit = Self::single(pool, *last);
+        let mut whole = Cow::Borrowed(pool.line(*last));
         for other in others.iter().map(|at| pool.line(*at)) {
-            let line = unit.line.to_mut();
+            let line = whole.to_mut();
             line.amount += other.amount;
             line.early |= other.early;
             line.has_own_reference &= line.own_reference() == other.own_reference();
@@ -37,10 +37,10 @@ impl<'a> Unit<'a> {
             line.named = match (&line.named, &other.named) {
                 (named, Named::Nobody) | (Named::Nobody, named) => named.clone(),
                 (a, b) if a == b => a.clone(),
-                (a, b) => a.shared_with(b).map_or(Named::Several, Named::party),
+                (a, b) => a.shared_with(b).map_or(Named::Several, Named::Party),
             };
         }
-        Self { members: Group::from_slice(members), ..unit }
+        Self { members: Group::from_slice(members), line: whole }
     }
 
     pub fn is_batch(&self) -> bool {
@@ -48,29 +48,73 @@ impl<'a> Unit<'a> {
     }
 }
 
-/// Open ledger lines that share a reference of their own: a deposit, a payment run, a payout and its fee.
-fn ledger_batches(pool: &Pool) -> Vec<Group> {
+/// What may make a unit: its lines, oldest first, and what they add up to.
+pub struct Bundle {
+    pub members: Group,
+    pub account: u32,
+    pub side: Side,
+    pub amount: Money,
+}
+
+impl Bundle {
+    pub fn single((at, line): (At, &Line)) -> Self {
+        Self {
+            members: Group::from_buf_and_len([at; 4], 1),
+            account: line.account,
+            side: line.side,
+            amount: line.amount,
+        }
+    }
+
+    /// Lines that cancel each other are no batch.
+    fn batch(pool: &Pool, members: &[At]) -> Option<Self> {
+        let (&first, others) = members.split_first().filter(|(_, others)| !others.is_empty())?;
+        let first = Self::single((first, pool.line(first)));
+        let amount = others.iter().fold(first.amount, |sum, at| sum + pool.line(*at).amount);
+        (!amount.is_zero()).then(|| Self { members: Group::from_slice(members), amount, ..first })
+    }
+}
+
+/// Open ledger lines that share a reference of their own: a deposit, a payment run, a payout and its fee. With them
+/// comes a flag for each of the pool's lines that is in one.
+fn ledger_batches(pool: &Pool) -> (Vec<Bundle>, Vec<bool>) {
     let groups = pool.groups(|line| line.own_reference().filter(|_| !line.is_bank()).map(|it| (it, line.early)));
     let together = |a: &At, b: &At| pool.line(*b).day - pool.line(*a).day <= BATCH_PAUSE;
-    let batches = groups.iter().flat_map(|group| group.chunk_by(together));
-    batches.filter(|batch| batch.len() > 1 && !pool.gap(batch).is_zero()).map(Group::from_slice).collect()
+    let runs = fetching(&groups, |group| pool.prefetch(group)).flat_map_iter(|group| group.chunk_by(together));
+    let batches: Vec<_> = runs.filter_map(|run| Bundle::batch(pool, run)).collect();
+    let mut batched = vec![false; pool.lines.len()];
+    batches.iter().flat_map(|batch| &batch.members).for_each(|at| batched[*at as usize] = true);
+    (batches, batched)
+}
+
+fn singles(pool: &Pool, batched: &[bool]) -> impl ParallelIterator<Item = Bundle> {
+    pool.par_open().filter(|(at, _)| !batched[*at as usize]).map(Bundle::single)
 }
 
 /// Every open line once: in its ledger batch if it has one, else alone.
-pub fn lines_and_batches<'a>(pool: &'a Pool) -> Vec<Unit<'a>> {
-    let batches = ledger_batches(pool);
-    let batched: FxHashSet<At> = batches.iter().flatten().copied().collect();
-    let singles = pool.open().filter(|(at, _)| !batched.contains(at)).map(|(at, _)| Unit::single(pool, at));
-    singles.chain(batches.iter().map(|batch| Unit::of(pool, batch))).collect()
+pub fn lines_and_batches(pool: &Pool) -> Vec<Bundle> {
+    let (batches, batched) = ledger_batches(pool);
+    singles(pool, &batched).chain(batches).collect()
 }
 
 /// The same, and also each daily batch, so that a line may be in several.
-pub fn lines_batches_and_days<'a>(pool: &'a Pool) -> Vec<Unit<'a>> {
-    let mut units = lines_and_batches(pool);
-    let batches: FxHashSet<Group> = units.iter().filter(|it| it.is_batch()).map(|it| it.members.clone()).collect();
-    let days = daily_batches(pool, &batches.iter().flatten().copied().collect());
-    units.extend(days.iter().filter(|group| !batches.contains(*group)).map(|group| Unit::of(pool, group)));
-    units
+pub fn lines_batches_and_days(pool: &Pool) -> Vec<Bundle> {
+    let ((batches, batched), (by_type, by_name)) =
+        rayon::join(|| ledger_batches(pool), || rayon::join(|| same_day_and_type(pool), || same_day_and_name(pool)));
+    let unbatched = by_type.iter().map(|group| group.iter().copied().filter(|at| !batched[*at as usize]).collect());
+    let unbatched: Vec<Group> = unbatched.collect();
+    let mut known: FxHashSet<&[At]> = batches.iter().map(|batch| batch.members.as_slice()).collect();
+    let days: Vec<&[At]> = [&by_type, &unbatched, &by_name]
+        .into_iter()
+        .flatten()
+        .map(Group::as_slice)
+        .filter(|day| known.insert(day))
+        .collect();
+    let days: Vec<_> = fetching(&days, |day| pool.prefetch(day))
+        .with_max_len(SHARE)
+        .filter_map(|day| Bundle::batch(pool, day))
+        .collect();
+    singles(pool, &batched).chain(batches).chain(days).collect()
 }
 
 /// One day's open lines of one type and direction, on either side: the cheques received, a payroll's debits.
@@ -83,26 +127,16 @@ pub fn same_day_and_type(pool: &Pool) -> Vec<Group> {
         let day = (line.side, line.day, line.amount.is_positive());
         kinds.filter(move |_| batchable).map(move |kind| (day, kind))
     });
-    groups.sort_unstable();
     groups.dedup();
     groups
 }
 
-/// The ways in which one day's open lines may have gone through the bank as one.
-fn daily_batches(pool: &Pool, batched: &FxHashSet<At>) -> Vec<Group> {
-    let mut groups = same_day_and_type(pool);
-    let unbatched = groups.iter().map(|group| group.iter().copied().filter(|at| !batched.contains(at)).collect());
-    groups.extend(unbatched.collect::<Vec<Group>>());
-    groups.extend(pool.groups(|line| {
-        let entry = (!line.is_bank()).then(|| &pool.books.ledger[line.row as usize]);
-        let by_entry = entry.filter(|it| !it.entry.is_empty()).map(|it| hash(("entry", &it.entry)));
-        let by_memo = entry.map(|it| hash(("memo", &it.memo, line.amount.is_positive())));
+/// One day's open lines of one party or, in the ledger, of one entry or one memo.
+fn same_day_and_name(pool: &Pool) -> Vec<Group> {
+    pool.groups(|line| {
+        let by_memo = (!line.is_bank()).then(|| hash(("memo", line.memo, line.amount.is_positive())));
+        let by_entry = (!line.is_bank()).then(|| hash(("entry", pool.books.entry_of(line.row)[0])));
         let by_party = line.named.parties().first().map(|party| hash(("party", party)));
-        let day = (line.side, line.day);
-        [by_entry, by_memo, by_party].into_iter().flatten().map(move |key| (day, key))
-    }));
-    groups.retain(|group| group.len() > 1 && !pool.gap(group).is_zero());
-    groups.sort_unstable();
-    groups.dedup();
-    groups
+        [by_entry, by_memo, by_party].into_iter().flatten().map(|key| (line.side, line.day, key))
+    })
 }

@@ -4,11 +4,13 @@ use std::hash::Hash;
 use std::ops::Range;
 
 use books::{Period, Text, day_number};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::coding::history::Cost;
 use crate::coding::words::{telling_words, vendor_key};
+use crate::keyed::Keyed;
 
 /// What the lines of one cell share. A unit is an entity and a department together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +41,32 @@ pub enum Key {
 }
 
 impl Key {
+    const ALL: [Self; KEYS] = {
+        use Key::*;
+        [
+            Vendor,
+            VendorEntity,
+            VendorUnit,
+            VendorAmount,
+            VendorUnitAmount,
+            VendorSize,
+            VendorUnitSize,
+            VendorPhrase,
+            VendorUnitPhrase,
+            VendorText,
+            VendorShape,
+            VendorRank,
+            Unit,
+            UnitSize,
+            Size,
+            VendorWord,
+            UnitWord,
+            Word,
+            UnitNameWord,
+            NameWord,
+        ]
+    };
+
     /// Whether the key's cells each hold one vendor's lines.
     pub fn is_vendors(key: usize) -> bool {
         key <= Self::VendorRank as usize || key == Self::VendorWord as usize
@@ -110,17 +138,15 @@ pub struct Lines<'a> {
 
 #[derive(Default)]
 struct Filer<'a> {
-    cells: [FxHashMap<(u32, i64), u32>; KEYS],
-    last_cell: u32,
-    word_cells: Vec<WordCell>,
     accounts: Numbers<&'a str>,
     vendors: Numbers<Text>,
     entities: Numbers<&'a str>,
     units: Numbers<(&'a str, &'a str)>,
     words: Numbers<Text>,
     phrases: Numbers<Vec<u32>>,
-    names: FxHashMap<&'a str, Read>,
-    descriptions: FxHashMap<&'a str, Read>,
+    names: Keyed<&'a str, Read>,
+    descriptions: Keyed<&'a str, Read>,
+    vendor_units: Numbers<(u32, u32)>,
     word_lists: Vec<u32>,
 }
 
@@ -133,17 +159,65 @@ struct Read {
     words: Range<usize>,
 }
 
+/// All that a line's cells are made from.
+struct Facts {
+    name: Read,
+    description: Read,
+    has_description: bool,
+    entity: Option<u32>,
+    unit: u32,
+    vendor_unit: u32,
+    shape: i64,
+    size: i64,
+    rank: i64,
+}
+
+impl Facts {
+    /// What the lines of its cell under `key` share, where the key applies.
+    fn value(&self, key: Key) -> Option<(u32, i64)> {
+        let (vendor, both, band) = (self.name.meaning, self.vendor_unit, self.size.max(1).ilog2());
+        match key {
+            Key::Vendor | Key::VendorWord => Some((vendor, 0)),
+            Key::VendorEntity => Some((vendor, self.entity?.into())),
+            Key::VendorUnit => Some((both, 0)),
+            Key::VendorAmount => Some((vendor, self.size)),
+            Key::VendorUnitAmount => Some((both, self.size)),
+            Key::VendorSize => Some((vendor, band.into())),
+            Key::VendorUnitSize => Some((both, band.into())),
+            Key::VendorPhrase => Some((vendor, self.description.meaning.into())),
+            Key::VendorUnitPhrase => Some((both, self.description.meaning.into())),
+            Key::VendorText => self.has_description.then_some((vendor, self.description.text.into())),
+            Key::VendorShape => self.has_description.then_some((both, self.shape)),
+            Key::VendorRank => Some((both, self.rank)),
+            Key::Unit | Key::UnitWord | Key::UnitNameWord => Some((self.unit, 0)),
+            Key::UnitSize => Some((self.unit, band.into())),
+            Key::Size => Some((0, (band / 3).into())),
+            Key::Word | Key::NameWord => Some((0, 0)),
+        }
+    }
+
+    /// Its place in `Filer::word_lists` under one of the keys for words.
+    fn words(&self, key: Key) -> Range<usize> {
+        if let Key::UnitNameWord | Key::NameWord = key {
+            self.name.words.clone()
+        } else {
+            self.description.words.clone()
+        }
+    }
+}
+
 impl<'a> Lines<'a> {
     pub fn of(costs: &[Cost<'a>], departments: bool) -> Self {
         let mut filer = Filer::default();
-        let mut lines: Vec<Line> = costs.iter().map(|cost| filer.file(cost, departments)).collect();
-        filer.rank(&mut lines);
+        let (mut lines, mut facts): (Vec<_>, Vec<_>) = costs.iter().map(|cost| filer.file(cost, departments)).unzip();
+        rank(&mut lines, &mut facts);
+        let (word_cells, cells) = give_cells(&mut lines, &facts, &filer.word_lists);
         let (accounts, words) = (filer.accounts.into_values(), filer.words.into_values());
         Self {
             named_accounts: named_accounts(&accounts, &words),
             lines,
-            word_cells: filer.word_cells,
-            cells: filer.last_cell as usize + 1,
+            word_cells,
+            cells,
             accounts,
             vendors: filer.vendors.into_values(),
             words,
@@ -188,13 +262,6 @@ impl Line {
 }
 
 impl<'a> Filer<'a> {
-    fn cell(&mut self, key: Key, within: u32, detail: impl Into<i64>) -> u32 {
-        *self.cells[key as usize].entry((within, detail.into())).or_insert_with(|| {
-            self.last_cell += 1;
-            self.last_cell
-        })
-    }
-
     fn list_words(&mut self, text: &str) -> Range<usize> {
         let start = self.word_lists.len();
         for word in telling_words(text).take(MAX_WORDS) {
@@ -207,7 +274,7 @@ impl<'a> Filer<'a> {
     }
 
     fn name(&mut self, name: &'a str) -> Read {
-        self.names.get(name).cloned().unwrap_or_else(|| {
+        self.names.get(&name).cloned().unwrap_or_else(|| {
             let key = vendor_key(name);
             let read =
                 Read { text: self.names.len() as u32, words: self.list_words(&key), meaning: self.vendors.of(key) };
@@ -217,7 +284,7 @@ impl<'a> Filer<'a> {
     }
 
     fn description(&mut self, text: &'a str) -> Read {
-        self.descriptions.get(text).cloned().unwrap_or_else(|| {
+        self.descriptions.get(&text).cloned().unwrap_or_else(|| {
             let words = self.list_words(text);
             let meaning = self.phrases.of(self.word_lists[words.clone()].to_vec());
             let read = Read { text: self.descriptions.len() as u32, meaning, words };
@@ -226,71 +293,91 @@ impl<'a> Filer<'a> {
         })
     }
 
-    fn file(&mut self, cost: &Cost<'a>, departments: bool) -> Line {
+    fn file(&mut self, cost: &Cost<'a>, departments: bool) -> (Line, Facts) {
         let (name, description) = (self.name(cost.vendor), self.description(cost.description));
-        let (size, credit) = (cost.size(), cost.amount.is_negative());
-        let band = size.max(1).ilog2();
-        let (unit, entity) = (
-            self.units.of((cost.entity, if departments { cost.department } else { "" })),
-            self.entities.of(cost.entity),
-        );
-        let (vendor, unit) = (self.cell(Key::Vendor, name.meaning, 0), self.cell(Key::Unit, unit, 0));
-        let both = self.cell(Key::VendorUnit, vendor, unit);
-
-        let mut cells = [NO_CELL; SINGLE_KEYS];
-        (cells[Key::Vendor as usize], cells[Key::Unit as usize], cells[Key::VendorUnit as usize]) =
-            (vendor, unit, both);
-        for (key, within, detail, applies) in [
-            (Key::VendorEntity, vendor, entity.into(), !cost.entity.is_empty()),
-            (Key::VendorAmount, vendor, size, true),
-            (Key::VendorUnitAmount, both, size, true),
-            (Key::VendorSize, vendor, band.into(), true),
-            (Key::VendorUnitSize, both, band.into(), true),
-            (Key::VendorPhrase, vendor, description.meaning.into(), true),
-            (Key::VendorUnitPhrase, both, description.meaning.into(), true),
-            (Key::VendorText, vendor, description.text.into(), !cost.description.is_empty()),
-            (Key::VendorShape, both, shape(cost.description), !cost.description.is_empty()),
-            (Key::UnitSize, unit, band.into(), true),
-            (Key::Size, NO_CELL, (band / 3).into(), true),
-        ] {
-            if applies {
-                cells[key as usize] = self.cell(key, within, detail);
-            }
-        }
-        let first_word = self.word_cells.len() as u32;
-        for (key, within, words) in [
-            (Key::VendorWord, vendor, &description.words),
-            (Key::UnitWord, unit, &description.words),
-            (Key::Word, NO_CELL, &description.words),
-            (Key::UnitNameWord, unit, &name.words),
-            (Key::NameWord, NO_CELL, &name.words),
-        ] {
-            for place in words.clone() {
-                let word = self.word_lists[place];
-                let cell = self.cell(key, within, word);
-                self.word_cells.push(WordCell { key, cell, word });
-            }
-        }
-        let (day, month, account) = (day_number(cost.date), Period::of(cost.date), self.accounts.of(cost.account));
-        let words = first_word..self.word_cells.len() as u32;
-        Line { day, month, vendor: name.meaning, account, size, credit, batch: 1, cells, words }
+        let unit = self.units.of((cost.entity, if departments { cost.department } else { "" }));
+        let line = Line {
+            day: day_number(cost.date),
+            month: Period::of(cost.date),
+            vendor: name.meaning,
+            account: self.accounts.of(cost.account),
+            size: cost.size(),
+            credit: cost.amount.is_negative(),
+            batch: 1,
+            cells: [NO_CELL; SINGLE_KEYS],
+            words: 0..0,
+        };
+        let facts = Facts {
+            has_description: !cost.description.is_empty(),
+            entity: (!cost.entity.is_empty()).then(|| self.entities.of(cost.entity)),
+            vendor_unit: self.vendor_units.of((name.meaning, unit)),
+            shape: shape(cost.description),
+            size: line.size,
+            rank: 0,
+            name,
+            description,
+            unit,
+        };
+        (line, facts)
     }
+}
 
-    fn rank(&mut self, lines: &mut [Line]) {
-        let like = |line: &Line| (line.day, line.vendor, line.cell(Key::VendorUnitPhrase));
-        let mut order: Vec<_> = lines.iter().enumerate().map(|(at, line)| (like(line), -line.size, at)).collect();
-        order.sort_unstable();
-        for batch in order.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
-            for alike in batch.chunk_by(|a, b| a.0 == b.0) {
-                for &(_, size, at) in alike {
-                    let larger = alike.partition_point(|other| other.1 < size);
-                    let rank = if alike.len() <= 4 { alike.len() * 4 + larger } else { 20 + larger * 4 / alike.len() };
-                    let line = &mut lines[at];
-                    line.batch = batch.len() as u32;
-                    line.cells[Key::VendorRank as usize] =
-                        self.cell(Key::VendorRank, line.cell(Key::VendorUnit), rank as i64);
-                }
+fn rank(lines: &mut [Line], facts: &mut [Facts]) {
+    let like = |line: &Line, facts: &Facts| (line.day, line.vendor, facts.value(Key::VendorUnitPhrase));
+    let mut order: Vec<_> = lines
+        .iter()
+        .zip(&*facts)
+        .zip(0_usize..)
+        .map(|((line, facts), at)| (like(line, facts), -line.size, at))
+        .collect();
+    order.par_sort_unstable();
+    for batch in order.chunk_by(|a, b| (a.0.0, a.0.1) == (b.0.0, b.0.1)) {
+        for alike in batch.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, size, at) in alike {
+                let larger = alike.partition_point(|other| other.1 < size);
+                let rank = if alike.len() <= 4 { alike.len() * 4 + larger } else { 20 + larger * 4 / alike.len() };
+                (lines[at].batch, facts[at].rank) = (batch.len() as u32, rank as i64);
             }
         }
     }
+}
+
+/// Numbers each key's cells, a key to a core, and gives them to the lines. Returns the words' cells and the count of all.
+fn give_cells(lines: &mut [Line], facts: &[Facts], word_lists: &[u32]) -> (Vec<WordCell>, usize) {
+    let number = |key: &Key| {
+        let (mut numbers, mut cells) = (Numbers::default(), Vec::with_capacity(facts.len()));
+        for (facts, value) in facts.iter().map(|facts| (facts, facts.value(*key))) {
+            match value {
+                None => cells.push(None),
+                Some(value) if (*key as usize) < SINGLE_KEYS => cells.push(Some(numbers.of(value))),
+                Some((within, _)) => cells.extend(
+                    word_lists[facts.words(*key)].iter().map(|word| Some(numbers.of((within, (*word).into())))),
+                ),
+            }
+        }
+        (cells, numbers.0.len() as u32)
+    };
+    let mut count = NO_CELL + 1;
+    let mut by_key: Vec<_> = (Key::ALL.par_iter().with_max_len(1).map(number).collect::<Vec<_>>().into_iter())
+        .map(|(cells, own)| {
+            let first = count;
+            count += own;
+            cells.into_iter().map(move |cell| cell.map_or(NO_CELL, |cell| first + cell))
+        })
+        .collect();
+    let (singles, of_words) = by_key.split_at_mut(SINGLE_KEYS);
+    let mut word_cells = Vec::with_capacity(of_words.iter().map(ExactSizeIterator::len).sum());
+    for (line, facts) in lines.iter_mut().zip(facts) {
+        line.cells = std::array::from_fn(|key| singles[key].next().unwrap_or(NO_CELL));
+        let start = word_cells.len() as u32;
+        for (cells, &key) in of_words.iter_mut().zip(&Key::ALL[SINGLE_KEYS..]) {
+            word_cells.extend(word_lists[facts.words(key)].iter().zip(cells).map(|(&word, cell)| WordCell {
+                key,
+                cell,
+                word,
+            }));
+        }
+        line.words = start..word_cells.len() as u32;
+    }
+    (word_cells, count as usize)
 }

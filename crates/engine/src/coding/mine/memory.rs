@@ -1,10 +1,12 @@
 //! What the lines learned so far say: for each cell, where its lines went.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::ladder::Ladder;
 use super::lines::{KEYS, Key, Line, Lines, NO_CELL, SINGLE_KEYS};
+use crate::prefetch::prefetch;
 
 /// The lines of one cell that went to one account.
 #[derive(Clone, Copy, Default)]
@@ -138,7 +140,8 @@ const LADDER_KEYS: [Key; 2] = [Key::Vendor, Key::VendorUnit];
 
 impl Memory {
     pub fn new(lines: &Lines) -> Self {
-        let (cells, forms) = (vec![Cell::default(); lines.cells], vec![[Form::default(); 2]; lines.vendors.len()]);
+        let cells = (0..lines.cells).into_par_iter().map(|_| Cell::default()).collect();
+        let forms = vec![[Form::default(); 2]; lines.vendors.len()];
         Self { cells, ladders: FxHashMap::default(), forms, step: 0, weight: 1.0 }
     }
 
@@ -153,6 +156,7 @@ impl Memory {
         for (number, &cell) in numbers[..SINGLE_KEYS].iter_mut().zip(&line.cells) {
             number.0 = cell;
         }
+        line.cells.iter().for_each(|cell| prefetch(&self.cells[*cell as usize].lines));
         let (mut best, mut named) = ([0.0; KEYS], [SmallVec::new(), SmallVec::new()]);
         for word in lines.words_of(line) {
             if let Key::Word | Key::NameWord = word.key {
@@ -180,6 +184,8 @@ impl Memory {
     pub fn learn<'l>(&mut self, lines: &Lines, step: impl Iterator<Item = (&'l Line, bool)>) {
         let mut grown = Vec::new();
         for (line, own) in step {
+            let words = lines.words_of(line).iter().map(|word| word.cell);
+            line.cells.into_iter().chain(words).for_each(|cell| prefetch(&self.cells[cell as usize].lines));
             // A cell that spans vendors speaks for the unfamiliar ones, so a vendor's repeats add little to it.
             let repeats = self.cells[line.cell(Key::VendorUnit) as usize].tally(line.account).map_or(0, |it| it.lines);
             let shared = self.weight / (1.0 + repeats as f32);

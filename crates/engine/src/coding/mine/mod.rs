@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use books::policy::Scope;
 use books::{Date, Period, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use cite::Rules;
@@ -30,6 +31,9 @@ const MONTHS_TO_REPLAY: i32 = 4;
 /// The weight that a line keeps from one month to the next, and from one week to the next.
 const KEPT_MONTHLY: f32 = 0.8;
 const KEPT_WEEKLY: f32 = 0.95;
+
+/// How many lines a core judges at a time.
+const SHARE: usize = 256;
 
 /// What history says of one line.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +77,7 @@ impl<'a> Mined<'a> {
         let now = last.min(asked.iter().map(|cost| cost.date).max().or(last)).map(Period::of);
         let is_recent = |now: Period, cost: &Cost| now.months_since(Period::of(cost.date)).abs() < MONTHS_KEPT;
         costs.retain(|cost| !cost.vendor.is_empty() && now.is_some_and(|now| is_recent(now, cost)));
-        costs.sort_unstable_by_key(|it| {
+        costs.par_sort_unstable_by_key(|it| {
             (it.date, it.size(), it.vendor, it.account, it.description, it.department, it.entity, it.id)
         });
         let known = costs.len();
@@ -111,20 +115,35 @@ impl<'a> Mined<'a> {
     }
 
     fn step(&mut self, places: Range<usize>) {
-        let (mut candidates, mut lessons) = (Vec::new(), Vec::new());
-        for at in places.clone() {
-            let start = candidates.len();
-            self.replayed.push(self.consider(at, &mut candidates).0);
-            lessons.extend((!self.costs[at].own).then_some((at, start..candidates.len())));
-        }
+        let judge = |share: Vec<usize>| {
+            let mut candidates = Vec::with_capacity(4 * share.len());
+            let mut judge = |at| {
+                let start = candidates.len();
+                (self.consider(at, &mut candidates).0, start..candidates.len())
+            };
+            let (opinions, ranges): (Vec<_>, Vec<_>) = share.into_iter().map(&mut judge).unzip();
+            (opinions, (candidates, ranges))
+        };
+        let (opinions, mut shares): (Vec<_>, Vec<_>) = places.clone().into_par_iter().chunks(SHARE).map(judge).unzip();
+        self.replayed.extend(opinions.into_iter().flatten());
         // Like lines stand together, and learning a run of them would swing the weights.
-        lessons.sort_unstable_by_key(|(at, _)| (*at as u32).wrapping_mul(0x9E37_79B9));
-        for (at, range) in lessons {
-            let (line, opinion) = (&self.lines.lines[at], self.replayed[at]);
-            self.scorer.learn(&mut candidates[range], line.account);
-            self.memory.note_form(line, opinion.account.filter(|_| opinion.hold != Some(Hold::NoRule)), opinion.ruled);
-        }
-        self.memory.learn(&self.lines, places.map(|at| (&self.lines.lines[at], self.costs[at].own)));
+        let mut lessons: Vec<usize> = places.clone().filter(|at| !self.costs[*at].own).collect();
+        lessons.sort_unstable_by_key(|at| (*at as u32).wrapping_mul(0x9E37_79B9));
+        let Self { lines, replayed, scorer, memory, costs, .. } = self;
+        let first = places.start;
+        let train = || {
+            for &at in &lessons {
+                let (candidates, ranges) = &mut shares[(at - first) / SHARE];
+                scorer.learn(&mut candidates[ranges[(at - first) % SHARE].clone()], lines.lines[at].account);
+            }
+        };
+        let remember = || {
+            for (line, opinion) in lessons.iter().map(|&at| (&lines.lines[at], replayed[at])) {
+                memory.note_form(line, opinion.account.filter(|_| opinion.hold != Some(Hold::NoRule)), opinion.ruled);
+            }
+            memory.learn(lines, places.map(|at| (&lines.lines[at], costs[at].own)));
+        };
+        rayon::join(train, remember);
     }
 
     fn consider(&self, at: usize, candidates: &mut Vec<Candidate>) -> (Opinion, View<'_>) {

@@ -74,6 +74,7 @@ fn wrongly_posted(subledger: &Subledger, payment: &Payout, posted: Money) -> Opt
 }
 
 /// What the bank half needs to know of a payment.
+#[derive(Clone, Debug)]
 pub struct Trail {
     row: u32,
     total: Money,

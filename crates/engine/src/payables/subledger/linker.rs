@@ -3,10 +3,12 @@
 use std::hash::Hash;
 
 use books::{Date, Money, Period, day_number};
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
 use super::{Places, Supplier};
 use crate::Record;
+use crate::keyed::Keyed;
+use crate::prefetch::SHARE;
 
 /// How long before its own date a document may have been posted under its name.
 const EARLY_DAYS: i32 = 45;
@@ -98,29 +100,30 @@ impl Posting<'_> {
 
 impl<'a> Linker<'_, 'a> {
     /// Hands `decide` the waiting documents and open lines under each key. It gives the places of the lines it took.
-    fn by_key<K: Hash + Eq>(
+    fn by_key<K: Hash + Sync>(
         &mut self,
         of_document: impl Fn(&Document<'a>) -> Option<K>,
-        of_line: impl Fn(&Posting<'a>) -> K,
+        of_line: impl Fn(&Posting<'a>) -> K + Sync,
         decide: impl Fn(&mut Self, &[u32], &[u32]) -> Places,
     ) {
-        if self.open.is_empty() {
-            return;
+        let waiting = || self.documents.iter().zip(0..).filter(|(_, at)| self.posted[*at as usize].is_none());
+        let Some((oldest, _)) = waiting().next().filter(|_| !self.open.is_empty()) else { return };
+        let (mut places, mut groups) = (Keyed::<K, usize>::default(), Vec::<(Places, Places)>::new());
+        for (key, at) in waiting().filter_map(|(document, at)| Some((of_document(document)?, at))) {
+            let place = *places.entry(key).or_insert(groups.len());
+            groups.resize_with(groups.len().max(place + 1), Default::default);
+            groups[place].0.push(at);
         }
-        let mut groups: FxHashMap<K, (Places, Places)> = FxHashMap::default();
-        for (document, at) in self.documents.iter().zip(0..).filter(|(_, at)| self.posted[*at as usize].is_none()) {
-            if let Some(key) = of_document(document) {
-                groups.entry(key).or_default().0.push(at);
-            }
-        }
-        for (line, at) in self.open.iter().zip(0..) {
-            let Some((documents, lines)) = groups.get_mut(&of_line(line)) else { continue };
-            if days_after(&self.documents[documents[0] as usize], line) >= -EARLY_DAYS {
-                lines.push(at);
+        let first = self.open.partition_point(|line| days_after(oldest, line) < -EARLY_DAYS);
+        let lines = self.open.par_iter().enumerate().skip(first).with_min_len(SHARE);
+        for (at, place) in lines.filter_map(|(at, line)| Some((at, *places.get(&of_line(line))?))).collect::<Vec<_>>() {
+            let (documents, lines) = &mut groups[place];
+            if days_after(&self.documents[documents[0] as usize], &self.open[at]) >= -EARLY_DAYS {
+                lines.push(at as u32);
             }
         }
         let mut kept = vec![true; self.open.len()];
-        for (documents, lines) in groups.values().filter(|(_, lines)| !lines.is_empty()) {
+        for (documents, lines) in groups.iter().filter(|(_, lines)| !lines.is_empty()) {
             decide(self, documents, lines).into_iter().for_each(|line| kept[line as usize] = false);
         }
         let mut kept = kept.into_iter();
@@ -128,10 +131,10 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// One line for one document, the oldest whose distance in days `fits`.
-    fn pairs<K: Hash + Eq>(
+    fn pairs<K: Hash + Sync>(
         &mut self,
         of_document: impl Fn(&Document<'a>) -> Option<K>,
-        of_line: impl Fn(&Posting<'a>) -> K,
+        of_line: impl Fn(&Posting<'a>) -> K + Sync,
         fits: impl Fn(i32) -> bool,
     ) {
         self.by_key(of_document, of_line, |it, documents, lines| {
@@ -149,10 +152,10 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// Documents posted as a batch, or in pieces: both sides have the same total.
-    fn totals<K: Hash + Eq>(
+    fn totals<K: Hash + Sync>(
         &mut self,
         of_document: impl Fn(&Document<'a>) -> Option<K>,
-        of_line: impl Fn(&Posting<'a>) -> K,
+        of_line: impl Fn(&Posting<'a>) -> K + Sync,
     ) {
         let of_document =
             |document: &Document<'a>| of_document(document).filter(|_| document.is_due && document.amount.is_some());
@@ -173,10 +176,10 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// Where the key alone is proof: one document takes all lines, and several take one each in order of size.
-    fn any_amount<K: Hash + Eq>(
+    fn any_amount<K: Hash + Sync>(
         &mut self,
         of_document: impl Fn(&Document<'a>) -> Option<K>,
-        of_line: impl Fn(&Posting<'a>) -> K,
+        of_line: impl Fn(&Posting<'a>) -> K + Sync,
     ) {
         self.by_key(of_document, of_line, |it, documents, lines| {
             let (mut documents, mut lines) = (Places::from_slice(documents), Places::from_slice(lines));

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Books;
 use crate::coding::words::vendor_key;
+use crate::keyed::Keyed;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Supplier(u32);
@@ -25,9 +26,9 @@ pub struct Suppliers<'a> {
     /// Each vendor's records in `Books::vendors`, oldest first, without those of later months' exports.
     pub records: BTreeMap<&'a str, Vec<u32>>,
     names: Vec<&'a str>,
-    by_id: FxHashMap<&'a str, Supplier>,
-    by_name: FxHashMap<&'a str, Supplier>,
-    by_name_key: FxHashMap<Text, Supplier>,
+    by_id: Keyed<&'a str, Supplier>,
+    by_name: Keyed<&'a str, Supplier>,
+    by_name_key: Keyed<Text, Supplier>,
 }
 
 impl<'a> Suppliers<'a> {
@@ -43,7 +44,7 @@ impl<'a> Suppliers<'a> {
         let latest = suppliers.records.values().filter_map(|records| Some(&books.vendors[*records.last()? as usize]));
         let mut vendors: Vec<_> = latest.map(|vendor| (number_key(&vendor.tax_id), vendor)).collect();
         vendors.sort_by_key(|(tax_id, _)| tax_id.is_none());
-        let (mut by_tax_id, mut by_account) = (FxHashMap::default(), FxHashMap::default());
+        let (mut by_tax_id, mut by_account) = (FxHashMap::default(), Keyed::default());
         for (tax_id, vendor) in vendors {
             let (name, account) = (name_key(&vendor.name), number_key(&vendor.bank_account));
             let same = match &tax_id {
@@ -64,7 +65,7 @@ impl<'a> Suppliers<'a> {
 
     /// The supplier with this vendor id or, failing that, this name. It is made if it is new.
     pub fn add(&mut self, id: &'a str, name: &'a str) -> Supplier {
-        let known = if id.is_empty() { self.by_name.get(name).or(self.by_id.get(name)) } else { self.by_id.get(id) };
+        let known = if id.is_empty() { self.by_name.get(&name).or(self.by_id.get(&name)) } else { self.by_id.get(&id) };
         if let Some(&supplier) = known {
             return supplier;
         }
@@ -87,8 +88,8 @@ impl<'a> Suppliers<'a> {
     /// Likewise, without making one. A ledger's party may be a name or an id.
     pub fn find(&self, id: &str, name: &str) -> Supplier {
         let by_name =
-            || self.by_name.get(name).or(self.by_id.get(name)).or_else(|| self.by_name_key.get(&name_key(name)));
-        self.by_id.get(id).or_else(by_name).copied().unwrap_or_default()
+            || self.by_name.get(&name).or(self.by_id.get(&name)).or_else(|| self.by_name_key.get(&name_key(name)));
+        self.by_id.get(&id).or_else(by_name).copied().unwrap_or_default()
     }
 
     pub fn name(&self, supplier: Supplier) -> &'a str {
@@ -102,7 +103,7 @@ impl<'a> Suppliers<'a> {
 }
 
 /// A key that two suppliers claim names neither.
-fn claim<K: std::hash::Hash + Eq>(owners: &mut FxHashMap<K, Supplier>, key: K, supplier: Supplier) {
+fn claim<K: std::hash::Hash>(owners: &mut Keyed<K, Supplier>, key: K, supplier: Supplier) {
     let owner = owners.entry(key).or_insert(supplier);
     if *owner != supplier {
         *owner = Supplier::UNKNOWN;

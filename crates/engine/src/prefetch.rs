@@ -1,0 +1,22 @@
+//! Asks for rows before they are read. A month's rows do not fit any cache, and waiting for them one at a time would
+//! take most of a close.
+
+use rayon::prelude::*;
+
+/// Enough to hide the wait for memory.
+pub const AHEAD: usize = 8;
+/// Fewer rows than this are not worth handing to another core.
+pub const SHARE: usize = 256;
+
+#[inline]
+pub fn prefetch<T>(value: &T) {
+    prefetch_index::prefetch_index(std::slice::from_ref(value), 0);
+}
+
+/// Goes through `list` on all cores, and calls `fetch` for each member a little before its turn.
+pub fn fetching<T: Sync>(list: &[T], fetch: impl Fn(&T) + Send + Sync) -> impl IndexedParallelIterator<Item = &T> {
+    (0..list.len()).into_par_iter().with_min_len(SHARE).map(move |at| {
+        list.get(at + AHEAD).into_iter().for_each(&fetch);
+        &list[at]
+    })
+}
