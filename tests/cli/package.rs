@@ -125,6 +125,17 @@ fn a_schedule_stays_in_later_packages_until_its_last_entry() {
 }
 
 #[test]
+fn the_policy_holds_the_threshold_and_the_rules_that_coded_the_month() {
+    let folder = Folder::generated(&demo::Plan { months: 1, only: vec!["coding".into()], ..demo::Plan::new(1) });
+    let result = folder.close("2026-01");
+    let policy = sheet(&packaged(folder, "2026-01"), "Policy in force").join("\n");
+    let coded = result["codings"].as_array().unwrap().iter().filter(|it| it["status"] == "coded");
+    let rules: Vec<_> = coded.map(|it| it["rule"]["text"].as_str().unwrap()).collect();
+    assert!(rules.len() > 10 && rules.iter().all(|rule| policy.contains(rule)), "{policy}");
+    assert!(policy.contains("Capitalisation thresholds|Any vendor, from"), "{policy}");
+}
+
+#[test]
 fn a_forged_result_fails_though_its_hashes_fit() {
     type Change = fn(&mut Value);
     let swap: Change = |it| (it["matches"][0]["ledger"], it["matches"][1]["ledger"]) = (json!(["L2"]), json!(["L1"]));

@@ -88,6 +88,8 @@ pub struct Analysis {
     pub bank: Arc<bank::Reconciliation>,
     pub payables: payables::Summary,
     pub codings: Arc<[coding::Coding]>,
+    /// The capitalisation thresholds that the codings were made under, in words.
+    pub thresholds: Vec<String>,
     /// Empty until [`crate::Close::graph`] is called.
     pub graph: OnceLock<evidence::Graph>,
     pub(crate) kept: Kept,
@@ -98,7 +100,7 @@ pub struct Analysis {
 pub(crate) struct Kept {
     bank: Memo<(Arc<bank::Reconciliation>, Outcome)>,
     payables: Memo<payables::Payables>,
-    coding: Memo<(Arc<[coding::Coding]>, Outcome)>,
+    coding: Memo<(Arc<[coding::Coding]>, Vec<String>, Outcome)>,
     ledger: Memo<(Outcome, Outcome)>,
     pub(crate) graph: OnceLock<Arc<evidence::Base>>,
 }
@@ -141,8 +143,8 @@ impl Analysis {
             }
         });
         findings.par_sort_by_cached_key(|finding| (finding.date, finding.id));
-        let (bank, payables, codings, graph, kept) = Default::default();
-        Self { period, findings, checks, bank, payables, codings, graph, kept }
+        let (bank, payables, codings, thresholds, graph, kept) = Default::default();
+        Self { period, findings, checks, bank, payables, codings, thresholds, graph, kept }
     }
 
     /// Brings it up to date with later decisions on the same books.
@@ -169,16 +171,16 @@ fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
     let payables = || kept.payables.get(of_payables, || payables::review(context));
     let coding = || {
         kept.coding.get(of_coding, || {
-            let (codings, outcome) = coding::run(context);
-            (codings.into(), outcome)
+            let (codings, thresholds, outcome) = coding::run(context);
+            (codings.into(), thresholds, outcome)
         })
     };
     let ledger = || kept.ledger.get(0, || rayon::join(|| journal::review(context), || trial_balance::check(context)));
-    let (((bank, mut at_bank), payables), ((codings, coding), (journal, trial_balance))) =
+    let (((bank, mut at_bank), payables), ((codings, thresholds, coding), (journal, trial_balance))) =
         rayon::join(|| rayon::join(bank, payables), || rayon::join(coding, ledger));
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
     let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
-    Analysis { bank, payables, codings, kept, ..Analysis::new(context, outcome) }
+    Analysis { bank, payables, codings, thresholds, kept, ..Analysis::new(context, outcome) }
 }
 
 /// The bank reconciliation alone, listing the matches of every month.

@@ -84,19 +84,21 @@ pub fn controls() -> [&'static crate::Control; 2] {
     [&questions::CONTROL, &cutoff::CONTROL]
 }
 
-/// Codes the month's bill lines. The outcome holds the questions and the cutoff entries.
-pub fn run(context: Context) -> (Vec<Coding>, Outcome) {
+/// Codes the month's bill lines. The texts are the capitalisation thresholds that applied, and the outcome holds the
+/// questions and the cutoff entries.
+pub fn run(context: Context) -> (Vec<Coding>, Vec<String>, Outcome) {
     let Context { books, decisions, period } = context;
-    let (mut codings, mut cutoffs) = (Vec::new(), Vec::new());
+    let (mut codings, mut thresholds, mut cutoffs) = (Vec::new(), Vec::new(), Vec::new());
     let asked = Outcome::of(&questions::CONTROL, books, || {
         let batch = Batch::new(books, &decisions.coding, Some(period));
         let (decided, questions) = decide(&batch);
         cutoffs.extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
+        thresholds.extend(batch.lines.first().into_iter().flat_map(|it| document::thresholds(batch.coder(*it))));
         codings.extend(decided.into_iter().map(|it| it.coding));
         Ok(questions)
     });
     cutoffs.sort_by_key(|finding| (finding.date, finding.id));
-    (codings, [asked, Outcome::of(&cutoff::CONTROL, books, || Ok(cutoffs))].into_iter().collect())
+    (codings, thresholds, [asked, Outcome::of(&cutoff::CONTROL, books, || Ok(cutoffs))].into_iter().collect())
 }
 
 /// Codes every bill line that has no account, by the ledger or else by the lines that have one.

@@ -47,7 +47,7 @@ impl Desk {
     }
 
     fn close(&self) -> (Vec<Coding>, Vec<Finding>) {
-        let (codings, outcome) = coding::run(self.context());
+        let (codings, _, outcome) = coding::run(self.context());
         (codings, outcome.findings)
     }
 
