@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Time each command on made-up companies of several sizes, and the close on the shapes that hurt.
+"""Time each command on made-up companies of several sizes, the close on the shapes that hurt, and the pages.
 
-    python3 bench/speed.py [--lines 150 20000 200000] [--runs 3] [--peer COMMAND]
+    python3 bench/speed.py [--lines 150 20000 200000] [--runs 3] [--peer COMMAND] [--commands-only]
 
 `--peer` is another matcher to run beside `reconcile`. It gets the bank file, the ledger file and the cash account,
 and prints the seconds that it took as the last word on standard error. Linux only, for the peak memory.
@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TIEOUT = ROOT / "target/release/tieout"
 GENERATOR = ROOT / "target/debug/examples/write"
 SEED = 20_270
+HISTORY_MONTHS = 2
 
 
 def show(case: str, run: Run) -> None:
@@ -43,7 +44,7 @@ def first_close(books: Path, period: str, runs: int) -> Run:
 
 
 def commands(work: Path, lines: int, runs: int, peer: str | None) -> None:
-    once([GENERATOR, work, SEED, lines, 1])
+    once([GENERATOR, work, SEED, lines, 1, HISTORY_MONTHS])
     books = work / "books"
     main = tomllib.loads((books / "tieout.toml").read_text())["bank"][0]
     bank, ledger = next(books.glob(main["files"])), next(books.glob("ledger/*2026-01*"))
@@ -67,6 +68,8 @@ def commands(work: Path, lines: int, runs: int, peer: str | None) -> None:
     fees = [item["id"] for item in result("inbox", books, "--kind", "bank_fee")["items"]]
     time("show", ["show", books, fees[0]])
     show("approve", once([TIEOUT, "approve", books, fees[0], "--as", "Bench", "--json"]))
+    time("policy", ["policy", books])
+    time("code", ["code", next(books.glob("bills/*")), next(books.glob("bills/*"))])
     time("export", ["export", books, "--out", work / "entries.csv"])
     package = work / "package"
     time("package", ["package", books, "--period", "2026-01", "--out", package], lambda: shutil.rmtree(package, True))
@@ -77,16 +80,16 @@ def commands(work: Path, lines: int, runs: int, peer: str | None) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--lines", type=int, nargs="*", default=[150, 20_000, 200_000], help="bank lines a month")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--peer")
-    parser.add_argument("--no-shapes", action="store_true")
+    parser.add_argument("--commands-only", action="store_true")
     arguments = parser.parse_args()
     for target in (["--release"], ["--example", "write"]):
         subprocess.run(["cargo", "build", "--quiet", *target], cwd=ROOT, check=True)
     for lines in arguments.lines:
         with tempfile.TemporaryDirectory() as work:
             commands(Path(work), lines, arguments.runs, arguments.peer)
-    if arguments.no_shapes:
+    if arguments.commands_only:
         return
     print("The first close, on shapes that hurt")
     for shape in shapes.ALL:
@@ -96,6 +99,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         once([GENERATOR, work, SEED, 5_000, 24])
         show("The last of 24 months of 5,000 bank lines", first_close(Path(work) / "books", "2027-12", arguments.runs))
+    print("The pages and the API", flush=True)
+    subprocess.run(["cargo", "bench", "--quiet", "--bench", "pages"], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -93,7 +93,7 @@ impl Table {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
         let (site, homes, refused) = self.companies.roll()?;
         let standings: Vec<_> =
-            homes.iter().map(|home| site.standing(home, self.month.period)).chain(refused).collect();
+            homes.iter().map(|home| site.standing(home, None, self.month.period)).chain(refused).collect();
         print(terminal, self.month.period, &standings)
     }
 }

@@ -2,8 +2,6 @@
 
 use std::path::PathBuf;
 
-use app::File;
-
 use super::Reading;
 use crate::{Terminal, show};
 
@@ -26,10 +24,11 @@ pub struct Reconcile {
 
 impl Reconcile {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let (bank, ledger) = (File::at(&self.bank)?, File::at(&self.ledger)?);
         let (currency, layout) = (self.reading.currency(), self.reading.layout());
         let reconciled =
-            app::reconcile(&bank, &ledger, self.account.as_deref(), currency, &layout, &|stage| terminal.stage(stage))?;
+            app::reconcile(&self.bank, &self.ledger, self.account.as_deref(), currency, &layout, &|stage| {
+                terminal.stage(stage)
+            })?;
         // The process is about to end, and freeing a million rows one by one would only delay that.
         let reconciled = std::mem::ManuallyDrop::new(reconciled);
         let result = reconciled.result();

@@ -117,7 +117,7 @@ impl Queue {
 
 /// A worker that ran out of attempts could not note that itself.
 fn conclude(site: &Site, home: &Home, period: Period, outcome: Outcome) -> Standing {
-    let mut standing = site.standing(home, period);
+    let mut standing = site.standing(home, None, period);
     if let Outcome::Stopped(step) = outcome
         && !matches!(standing.state, State::Stopped { .. })
     {

@@ -269,3 +269,13 @@ fn a_ledger_given_as_the_statement_is_refused() {
     let refusal = books(BANK, LEDGER).refusal("reconcile ledger/year.csv bank/main.csv");
     assert!(refusal.contains("the statement first"), "{refusal}");
 }
+
+#[test]
+fn a_line_that_a_third_export_holds_is_not_asked_about() {
+    let late = "L5 | 01-15 | 30.00 | Elm Yard";
+    let folder = books(BANK, LEDGER);
+    folder.write("ledger/late.csv", ledger(&format!("{late}\nL6 | 01-31 | 5.00 | Ash Mill")));
+    let before = outline(&folder.close("2026-01"));
+    folder.write("ledger/part.csv", ledger(&format!("{}\n{late}", lines(LEDGER, 0..3))));
+    assert_eq!(outline(&folder.close("2026-01")), before);
+}

@@ -50,17 +50,19 @@ const FIGURES: &str = "figures";
 
 impl Site {
     /// Where `period` stands for one company now, whoever closed it: this process, a worker or a person.
-    pub fn standing(&self, home: &Home, period: Period) -> Standing {
+    /// `open` is the company, if the caller holds it already.
+    pub fn standing(&self, home: &Home, open: Option<&mut Company>, period: Period) -> Standing {
         let stopped = |error: crate::Error| State::Stopped { step: Step::Report, reason: error.to_string() };
-        Standing { company: home.id.clone(), state: self.state(home, period).unwrap_or_else(stopped) }
+        Standing { company: home.id.clone(), state: self.state(home, open, period).unwrap_or_else(stopped) }
     }
 
-    fn state(&self, home: &Home, period: Period) -> Result<State> {
+    fn state(&self, home: &Home, open: Option<&mut Company>, period: Period) -> Result<State> {
         let run = self.read_note::<Run>(RUN, home, period)?;
-        let mut company = home.stored()?.map(|_| home.open()).transpose()?;
+        let mut own = if open.is_none() { home.stored()?.map(|_| home.open()).transpose()? } else { None };
+        let company = open.or(own.as_mut());
         let is_close = |event: &Event| matches!(event, Event::Closed(closed) if closed.period == period);
         let closed_at = company.as_ref().and_then(|it| it.log().iter().rposition(|it| is_close(&it.event)));
-        Ok(match (run, company.as_mut().filter(|_| closed_at.is_some())) {
+        Ok(match (run, company.filter(|_| closed_at.is_some())) {
             (Some(run), _) if closed_at.is_none_or(|at| at < run.events) => run.state,
             (_, Some(company)) => State::Closed(self.figures(home, company, period)?),
             _ => State::NotRun,

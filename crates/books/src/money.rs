@@ -75,15 +75,8 @@ impl Money {
     }
 
     /// The amount, unless it has a fraction of the currency's minor unit.
-    #[inline(always)]
+    #[inline]
     pub fn exact(amount: Decimal, currency: Currency) -> Option<Self> {
-        if amount.scale() == currency.decimals() {
-            return Some(Self { minor: amount.mantissa(), currency });
-        }
-        Self::rescaled(amount, currency)
-    }
-
-    fn rescaled(amount: Decimal, currency: Currency) -> Option<Self> {
         let amount = if amount.scale() > currency.decimals() { amount.normalize() } else { amount };
         let missing = currency.decimals().checked_sub(amount.scale())?;
         Some(Self { minor: amount.mantissa() * 10_i128.pow(missing), currency })

@@ -45,11 +45,11 @@ impl<'a> Close<'a> {
             let late = crate::count(late, "item");
             notices.push(format!("Files added since the sign-off raise {late}, left to the first open month."));
         }
+        let undone = undone_entries(context);
+        let statements = analysis.bank.balances.iter().map(|it| Statement::new(context, it, &items, &undone)).collect();
         items.par_sort_by_cached_key(|Item { finding, status, .. }| {
             (*status, Reverse(finding.at_risk(books).unwrap_or(finding.amount).decimal()), finding.id)
         });
-        let undone = undone_entries(context);
-        let statements = analysis.bank.balances.iter().map(|it| Statement::new(context, it, &items, &undone)).collect();
         Self { context, analysis, items, statements, notices }
     }
 

@@ -45,6 +45,9 @@ pub struct CashAccount {
     pub currency: Currency,
     /// Its lines in `Books::bank`, oldest first.
     pub lines: Range<usize>,
+    /// Its ledger lines, oldest first: each one's place, date and amount. The amount is in the company's currency where
+    /// the line gives none in the account's.
+    pub(crate) booked: Vec<Booking>,
     /// The first day that a statement says it covers.
     pub opens: Option<Date>,
     /// The last such day.
@@ -54,6 +57,8 @@ pub struct CashAccount {
     /// Lines that one statement has and a newer one of the same days does not. They do not count.
     pub disputed: Vec<BankLine>,
 }
+
+pub(crate) type Booking = (u32, Date, Money);
 
 #[derive(Clone, Copy, Debug)]
 pub struct StatedBalance {
@@ -83,7 +88,10 @@ impl Books {
     }
 
     pub fn account(&self, code: &str) -> Option<&Account> {
-        self.accounts.binary_search_by(|account| account.code.as_str().cmp(code)).ok().map(|at| &self.accounts[at])
+        self.accounts
+            .binary_search_by(|account| account.code.bytes().cmp(code.bytes()))
+            .ok()
+            .map(|at| &self.accounts[at])
     }
 
     /// Whether an entry may use this account: the chart lists it or, with no chart, nothing says otherwise.
@@ -111,6 +119,9 @@ impl Books {
 
     /// `amount` in the company's currency at the rate of `day`.
     pub fn in_own_currency(&self, amount: Money, day: Date) -> Option<Money> {
+        if amount.currency() == self.currency() {
+            return Some(amount);
+        }
         Some(amount.converted(self.rate(amount.currency(), day)?, self.currency()))
     }
 

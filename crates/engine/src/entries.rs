@@ -35,9 +35,13 @@ impl Run {
 
 impl Entries {
     /// `runs` cover a ledger of `count` lines.
-    pub fn of(runs: &[Run], count: usize) -> Self {
+    pub fn of(runs: &[Run], may_be_scattered: bool, count: usize) -> Self {
         let mut first_runs: Vec<(u32, u32)> = (0..runs.len() as u32).map(|run| (run, run)).collect();
-        for scattered in grouping::groups((0..runs.len() as u32).into_par_iter(), |run| runs[run as usize].entry) {
+        for scattered in
+            grouping::groups((0..if may_be_scattered { runs.len() as u32 } else { 0 }).into_par_iter(), |run| {
+                runs[run as usize].entry
+            })
+        {
             scattered.iter().for_each(|run| first_runs[*run as usize].0 = scattered[0]);
         }
         first_runs.sort_unstable();

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 pub type Group = SmallVec<[u32; 4]>;
 
 /// The keys are dealt into heaps for about this many places each, so that a heap's table fits a core's cache.
-const HEAP: usize = 8192;
+const HEAP: usize = 16_384;
 const MOST_HEAPS: usize = 64;
 
 /// The same in every run.
@@ -28,13 +28,13 @@ where
 {
     let (hasher, heaps) =
         (foldhash::quality::RandomState::default(), (places.len() / HEAP).next_power_of_two().min(MOST_HEAPS));
-    let share = (places.len() / (4 * rayon::current_num_threads())).max(HEAP / 4);
+    let share = (places.len() / (8 * rayon::current_num_threads())).max(HEAP / 8);
     let deal = |mut dealt: Vec<Vec<(u64, u32)>>, place| {
         let hashes = keys(place).into_iter().map(|key| hasher.hash_one(key));
         hashes.for_each(|hash| dealt[hash as usize & (heaps - 1)].push((hash, place)));
         dealt
     };
-    let empty = || (0..heaps).map(|_| Vec::with_capacity(share / heaps + share / heaps / 4)).collect();
+    let empty = || (0..heaps).map(|_| Vec::with_capacity(2 * share / heaps)).collect();
     let dealt: Vec<_> = places.fold_chunks(share, empty, deal).collect();
     let gather = |heap: usize| {
         let count = dealt.iter().map(|share| share[heap].len()).sum();

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use books::{Currency, Date, Entry, EntryLine, ItemId, Money, Period, Text, day_number};
 use rayon::prelude::*;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::bank::Match;
 use crate::coding::Coding;
-use crate::prefetch::{AHEAD, prefetch};
+use crate::prefetch::{AHEAD, prefetch, prefetch_text};
 use crate::signed::MonthState;
 use crate::{Books, Check, Close, Context, EntryState, Item, Level, Statement, Status, payables};
 
@@ -110,25 +110,39 @@ impl Match {
         self.ledger.iter().take(1).for_each(|at| prefetch(&books.ledger[*at as usize].party));
     }
 
-    /// Only the users' own text goes through the escaper, which halves the time for a month.
+    /// Written by hand, which takes half the time of a derived form.
     fn write_json(&self, books: &Books, json: &mut Vec<u8>) -> serde_json::Result<()> {
         fn ids<'a>(json: &mut Vec<u8>, ids: impl Iterator<Item = &'a Text>) -> serde_json::Result<()> {
-            serde_json::Serializer::new(json).collect_seq(ids)
+            for (place, id) in ids.enumerate() {
+                json.extend_from_slice(if place == 0 { b"\"" } else { b",\"" });
+                end_string(json, id)?;
+            }
+            Ok(())
         }
-        json.extend_from_slice(br#"{"bank":"#);
+        json.extend_from_slice(br#"{"bank":["#);
         ids(json, self.bank.iter().map(|at| &books.bank[*at as usize].id))?;
-        json.extend_from_slice(br#","ledger":"#);
+        json.extend_from_slice(br#"],"ledger":["#);
         ids(json, self.ledger.iter().map(|at| &books.ledger[*at as usize].id))?;
         let (phrase, name) = self.reason(books);
-        [r#","rule":""#, self.rule.name(), r#"","why":""#, phrase]
+        [r#"],"rule":""#, self.rule.name(), r#"","why":""#, phrase]
             .iter()
             .for_each(|part| json.extend_from_slice(part.as_bytes()));
-        let quote = json.len();
-        serde_json::to_writer(&mut *json, name)?;
-        json.remove(quote);
+        end_string(json, name)?;
         json.push(b'}');
         Ok(())
     }
+}
+
+/// Adds `text` to a string that has been opened, and closes it.
+#[inline]
+fn end_string(json: &mut Vec<u8>, text: &str) -> serde_json::Result<()> {
+    if text.bytes().fold(true, |is_plain, byte| is_plain & (byte >= b' ') & (byte != b'"') & (byte != b'\\')) {
+        json.extend_from_slice(text.as_bytes());
+        json.push(b'"');
+    } else {
+        json.extend_from_slice(&serde_json::to_vec(text)?[1..]);
+    }
+    Ok(())
 }
 
 impl Close<'_> {
@@ -164,14 +178,14 @@ impl Close<'_> {
             out,
             "items",
             &self.items,
-            |item| prefetch(item.finding),
+            (|item: &Item| prefetch(&item.finding.records), |item: &Item| prefetch_text(&item.finding.explanation)),
             |item, json| serde_json::to_writer(json, &self.view(item)),
         )?;
         write_list(
             out,
             "matches",
             self.matches(),
-            |made| made.prefetch(books),
+            (|made: &Match| made.prefetch(books), |made: &Match| prefetch_text(made.reason(books).1)),
             |made, json| made.write_json(books, json),
         )?;
         out.write_all(b"}")
@@ -189,15 +203,16 @@ fn write_list<T: Sync>(
     out: &mut impl Write,
     name: &str,
     list: &[T],
-    fetch: impl Fn(&T) + Sync,
+    (first, then): (impl Fn(&T) + Sync, impl Fn(&T) + Sync),
     write: impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
 ) -> io::Result<()> {
-    const PIECE: usize = 256;
-    const BATCH: usize = 64 * PIECE;
+    const PIECE: usize = 512;
+    const BATCH: usize = 32 * PIECE;
     let piece = |members: &[T]| {
         let mut json = Vec::with_capacity(160 * members.len());
         for (at, member) in members.iter().enumerate() {
-            members.get(at + AHEAD).into_iter().for_each(&fetch);
+            members.get(at + 2 * AHEAD).into_iter().for_each(&first);
+            members.get(at + AHEAD).into_iter().for_each(&then);
             json.push(b',');
             write(member, &mut json)?;
         }

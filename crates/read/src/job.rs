@@ -9,6 +9,7 @@ use crate::{Reading, Request, proof};
 /// How many problems of one sort are listed.
 const MAX_PROBLEMS: usize = 50;
 
+#[derive(Clone)]
 pub struct Job<'a> {
     pub request: &'a Request<'a>,
     pub records: Records,
@@ -19,7 +20,7 @@ pub struct Job<'a> {
     unfit: Listed,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Listed {
     problems: Vec<Problem>,
     more: usize,

@@ -11,6 +11,9 @@ use std::time::{Duration, Instant};
 use client::{Client, list, text};
 use serde_json::json;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const TARGET: Duration = Duration::from_millis(100);
 const ROUNDS: usize = 21;
 
@@ -39,7 +42,7 @@ fn books() -> (Vec<(String, Vec<u8>)>, String) {
     (demo::generate(&plan).files_through(plan.first), plan.first.to_string())
 }
 
-/// Prints the first, the median and the worst time, and says whether the median is within the target.
+/// Prints the first, the median and the worst time, and says whether the worst is within the target.
 fn measure(name: &str, rounds: usize, mut work: impl FnMut(usize)) -> bool {
     let timed = |round| {
         let began = Instant::now();
@@ -50,8 +53,8 @@ fn measure(name: &str, rounds: usize, mut work: impl FnMut(usize)) -> bool {
     let Some(&first) = times.first() else { return true };
     times.sort();
     let [first, median, worst] = [first, times[rounds / 2], times[rounds - 1]].map(|it| it.as_secs_f64() * 1e3);
-    println!("{name:<34}{first:>8.1}{median:>8.1}{worst:>8.1}");
-    times[rounds / 2] < TARGET
+    println!("{name:<40}{first:>8.1}{median:>8.1}{worst:>8.1}");
+    times[rounds - 1] < TARGET
 }
 
 fn main() {
@@ -73,7 +76,7 @@ fn main() {
 
     let open = client.get("/api/items?status=review&limit=10000");
     println!("{} matches, {} items to review", client.get("/api/overview")["matches"], open["total"]);
-    println!("{:<34}{:>8}{:>8}{:>8}", "ms", "first", "median", "worst");
+    println!("{:<40}{:>8}{:>8}{:>8}", "ms", "first", "median", "worst");
     let open = list(&open["rows"]);
     let page = |requests: &[&str], round: usize| {
         for path in ["company"].iter().chain(requests) {
@@ -87,16 +90,41 @@ fn main() {
     };
     let drafts = client.get(&format!("/api/items?status=drafts&limit={ROUNDS}"));
     met.push(measure("approval", list(&drafts["rows"]).len(), |round| approve(&drafts["rows"][round])));
-    // Each takes the item then at the top, since confirming one match can settle others.
-    for (name, filter) in
-        [("approval, then the inbox", "status=drafts"), ("confirmed match, then the inbox", "kind=possible_match")]
-    {
-        let top = || client.get(&format!("/api/items?{filter}&limit=1"));
-        let rounds = ROUNDS.min(top()["total"].as_u64().unwrap() as usize / 2);
-        met.push(measure(name, rounds, |_| {
-            list(&top()["rows"]).iter().for_each(approve);
-            page(&["items?status=review"], 0);
+    let top = |filter: &str| client.get(&format!("/api/items?{filter}&limit=1"));
+    let inbox = || {
+        client.get("/api/company");
+        client.get(&format!("/api/item?id={}", text(&client.get("/api/items?status=review")["rows"][0]["id"])));
+    };
+    let mut then_inbox = |name: &str, rounds: usize, act: &dyn Fn(usize)| {
+        met.push(measure(&format!("{name}, then the inbox"), rounds.min(ROUNDS), |round| {
+            act(round);
+            inbox();
         }));
+    };
+    // Each takes the item then at the top, since deciding one can settle others.
+    for (name, filter) in [("approval", "status=drafts"), ("confirmed match", "kind=possible_match")] {
+        let rounds = top(filter)["total"].as_u64().unwrap().div_ceil(2) as usize;
+        then_inbox(name, rounds, &|_| list(&top(filter)["rows"]).iter().for_each(approve));
     }
-    println!("{} of {} medians are under {TARGET:?}", met.iter().filter(|it| **it).count(), met.len());
+    then_inbox("undo", list(&drafts["rows"]).len(), &|round| {
+        client.call("POST /api/undo", json!({ "items": [drafts["rows"][round]["id"]] }));
+    });
+    let matches = client.get("/api/matches");
+    let ids = |round: usize| {
+        ["bank", "ledger"]
+            .iter()
+            .flat_map(|side| list(&matches["rows"][round][side]["rows"]))
+            .map(|line| &line["id"])
+            .collect::<Vec<_>>()
+    };
+    then_inbox("parted match", ROUNDS, &|round| {
+        _ = client.call("POST /api/matches/undo", json!({ "line": ids(round)[0] }))
+    });
+    then_inbox("match by hand", ROUNDS, &|round| _ = client.call("POST /api/matches", json!({ "lines": ids(round) })));
+    let (questions, account) = ("kind=coding_question", &client.get("/api/policy")["rules"]["rows"][0]["account"]);
+    then_inbox("answer", top(questions)["total"].as_u64().unwrap() as usize / 2, &|_| {
+        client.call("POST /api/answer", json!({ "about": top(questions)["rows"][0]["id"], "account": account }));
+    });
+    measure("policy, after an answer", 1, |round| page(&["policy"], round));
+    println!("{} of {} never took {TARGET:?}", met.iter().filter(|it| **it).count(), met.len());
 }

@@ -107,6 +107,12 @@ impl Desk {
         self.with(&self.working, work)
     }
 
+    /// `work` gets the company where its books are in memory and nobody is using them.
+    pub fn if_idle<T>(&self, work: impl FnOnce(Option<&mut Company>) -> T) -> T {
+        let mut held = self.working.try_lock().ok();
+        work(held.as_mut().and_then(|held| held.as_mut()).and_then(|company| company.refresh().ok().map(|()| company)))
+    }
+
     /// A company of its own, with the files that are there now. No work is done past a file that still waits.
     pub fn import(&self, progress: Progress) -> app::Result<Company> {
         match self.home.start()?.empty_tray()? {

@@ -44,7 +44,8 @@ impl Simulator {
     /// An export that says nothing new changes no item and no figure.
     fn repeat(&mut self, export: impl FnOnce(&mut Self)) -> Outcome {
         let standing = |close: Close| {
-            let items = close.items.iter().map(|item| format!("{} {:?}", item.finding.id, item.status));
+            let items =
+                close.items.iter().map(|item| format!("{} {} {:?}", item.finding.id, item.finding.kind, item.status));
             items.chain(close.statements.iter().map(|statement| format!("{statement:?}"))).collect::<Vec<_>>()
         };
         self.close();

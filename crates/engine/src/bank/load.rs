@@ -15,7 +15,7 @@ use super::opening::Opening;
 use super::pool::{At, FAR, Pool, State};
 use super::text::Words;
 use crate::grouping::hash;
-use crate::prefetch::{fetching, prefetch};
+use crate::prefetch::{fetching_twice, prefetch, prefetch_text};
 use crate::{Books, Record};
 
 /// About how many of a month's lines are read to learn the bank's words.
@@ -67,10 +67,12 @@ pub fn rows(books: &Books, openings: &[Opening], month: Period) -> Vec<CashRow> 
             prefetch(&books.ledger[*row as usize].id);
             prefetch(&books.ledger[*row as usize].party);
         };
-        let booked = fetching(booked, fetch).map(|&(row, date, _)| {
-            let line = &books.ledger[row as usize];
-            CashRow::new(Record::Ledger(row), date, &line.id, account, &line.party)
-        });
+        let booked = fetching_twice(booked, fetch, |(row, ..)| prefetch_text(&books.ledger[*row as usize].party)).map(
+            |&(row, date, _)| {
+                let line = &books.ledger[row as usize];
+                CashRow::new(Record::Ledger(row), date, &line.id, account, &line.party)
+            },
+        );
         let banked = banked.into_par_iter().map(|row| {
             let line = &books.bank[row];
             CashRow::new(Record::Bank(row as u32), line.date, &line.id, account, "")
@@ -115,7 +117,9 @@ impl Pool<'_> {
         let titled = self.add_names(rows);
         self.learn_usual_words(rows);
         let (mut lines, first) = (std::mem::take(&mut self.lines), self.states.len());
-        let each = fetching(rows, |row| self.prefetch_row(row.record)).zip(titled);
+        let each =
+            fetching_twice(rows, |row| self.prefetch_row(row.record), |row| prefetch_text(self.text_of(row.record)))
+                .zip(titled);
         lines
             .par_extend(each.map_init(Reader::default, |reader, (row, party)| self.read(row, party, openings, reader)));
         self.lines = lines;
@@ -124,6 +128,7 @@ impl Pool<'_> {
 
         let new = &self.lines[first..];
         self.states.resize(self.lines.len(), State::Open);
+        self.match_numbers.resize(self.lines.len(), 0);
         let last_start = openings.iter().map(|opening| opening.start).max();
         let before = new.iter().zip(first as At..).take_while(|(line, _)| Some(line.date) < last_start);
         self.early.extend(before.filter(|(line, _)| line.early).map(|(_, at)| at));
@@ -140,6 +145,14 @@ impl Pool<'_> {
             cheques.extend(notes.cheques);
         }
         self.cheques_paid.append(&mut cheques.into_iter().collect());
+    }
+
+    fn text_of(&self, record: Record) -> &str {
+        match record {
+            Record::Bank(at) => &self.books.bank[at as usize].description,
+            Record::Ledger(at) => &self.books.ledger[at as usize].memo,
+            _ => "",
+        }
     }
 
     fn prefetch_row(&self, record: Record) {

@@ -74,7 +74,7 @@ impl Marked {
         self.by_item.retain(|_, lines| !lines.is_empty());
         let mut to_come = FxHashSet::default();
         if patience && !self.by_item.is_empty() {
-            let unsettled = pool.waiting.iter().filter(|at| !matches!(pool.state(**at), State::Matched(_)));
+            let unsettled = pool.waiting.iter().filter(|at| pool.state(**at) != State::Matched);
             to_come.extend(unsettled.map(|at| id_from(pool, *at)));
             open.iter().for_each(|exception| _ = to_come.remove(&exception.id));
         }

@@ -105,7 +105,7 @@ pub fn corrected_later(context: Context, mut items: FxHashSet<ItemId>) -> FxHash
 
 struct Chain<'a> {
     pool: Pool<'a>,
-    openings: &'a [Opening],
+    openings: &'a [Opening<'a>],
     by_hand: ByHand<'a>,
     marked: Marked,
     /// The exceptions at the end of the month reached.
@@ -116,7 +116,7 @@ struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    fn new(Context { books, decisions, period }: Context<'a>, openings: &'a [Opening]) -> Self {
+    fn new(Context { books, decisions, period }: Context<'a>, openings: &'a [Opening<'a>]) -> Self {
         let mut pool = Pool::new(books, decisions, period);
         let by_hand = ByHand::new(&mut pool, period);
         Self {
@@ -152,7 +152,7 @@ impl<'a> Chain<'a> {
             self.settled.extend(self.marked.settle(&mut self.pool, &mut self.open));
         }
         let seen: FxHashSet<_> = self.settled.iter().chain(&self.open).map(|exception| exception.id).collect();
-        let is_matched = |at: &At| matches!(self.pool.state(*at), State::Matched(_));
+        let is_matched = |at: &At| self.pool.state(*at) == State::Matched;
         let corrected = earlier
             .into_iter()
             .filter(|it| it.awaits_correction() && !seen.contains(&it.id) && it.lines.iter().all(is_matched));

@@ -1,11 +1,13 @@
 //! Where an account's reconciliation starts, and what was outstanding by then.
 
+use std::borrow::Cow;
+
 use books::{Date, Money, Period, day_number};
-use rayon::prelude::*;
 
 use super::line::Line;
 use super::pool::{At, Group, Pool, State};
 use super::subset::{self, MOST_LINES};
+use crate::company::Booking;
 use crate::{Books, CashAccount};
 
 /// A first line this early in a month is taken to come from a statement of the whole month.
@@ -14,11 +16,11 @@ const FIRST_WEEK: i8 = 7;
 const CHEQUE_DAYS: i32 = 180;
 const OTHER_DAYS: i32 = 10;
 
-pub struct Opening {
+pub struct Opening<'a> {
     /// Ledger lines before this day make the opening balance.
     pub start: Date,
     /// The account's ledger rows, oldest first, with their dates and their amounts in its currency.
-    pub ledger: Vec<(u32, Date, Money)>,
+    pub ledger: Cow<'a, [Booking]>,
     /// False for a foreign account whose ledger lines give no amounts in its currency.
     pub can_reconcile: bool,
     pub brought_forward: Money,
@@ -28,16 +30,16 @@ pub struct Opening {
     pub has_history: bool,
 }
 
-impl Opening {
-    pub fn of(books: &Books, account: &CashAccount) -> Self {
+impl<'a> Opening<'a> {
+    pub fn of(books: &Books, account: &'a CashAccount) -> Self {
         let foreign = account.currency != books.currency();
-        let lines = books.ledger.par_iter().enumerate().filter(|(_, line)| line.account == account.code);
-        let mut ledger: Vec<_> = lines
-            .clone()
-            .filter_map(|(row, line)| Some((row as u32, line.date, books.amount_in(line, account)?)))
-            .collect();
-        ledger.sort_by_key(|(_, date, _)| *date);
-        let can_reconcile = !foreign || !ledger.is_empty() || lines.count() == 0;
+        let ledger = match foreign {
+            true => {
+                account.booked.iter().copied().filter(|(.., amount)| amount.currency() == account.currency).collect()
+            }
+            false => Cow::Borrowed(account.booked.as_slice()),
+        };
+        let can_reconcile = !ledger.is_empty() || account.booked.is_empty();
         let forward = books.brought_forward.iter().find(|it| it.account == account.code && !foreign);
         let brought_forward = forward.map_or(Money::zero(account.currency), |it| it.amount);
 

@@ -14,7 +14,7 @@ use super::spelling::Name;
 use super::text::Words;
 use super::vocabulary::Class;
 use crate::grouping::hash;
-use crate::prefetch::{fetching, prefetch};
+use crate::prefetch::{fetching_twice, prefetch, prefetch_text};
 
 /// How many names on each side of a text's place in the index are compared with it.
 const NEIGHBOURS: usize = 6;
@@ -130,7 +130,7 @@ impl Directory {
         title: impl Fn(&R) -> &'a Text + Sync,
     ) -> Vec<Option<PartyId>> {
         let (mut new, known) = (Vec::new(), self.titled.len());
-        self.by_title.reserve(rows.len() / 8);
+        self.by_title.reserve(if known == 0 { rows.len() / 4 } else { 0 });
         let mut place = |row| {
             let place = self.by_title.entry(hashed(row)?).or_insert_with(|| {
                 new.push(row);
@@ -139,8 +139,8 @@ impl Directory {
             Some(*place)
         };
         let mut named: Vec<Option<u32>> = rows.iter().map(&mut place).collect();
-        let new =
-            fetching(&new, |row| prefetch(title(row))).map_init(Words::default, |words, row| titled(title(row), words));
+        let new = fetching_twice(&new, |row| prefetch(title(row)), |row| prefetch_text(title(row)))
+            .map_init(Words::default, |words, row| titled(title(row), words));
         let ids = self.add(new.unzip(), |_| true);
         self.titled.extend(ids);
         named.par_iter_mut().for_each(|party| *party = party.and_then(|place| self.titled[place as usize]));

@@ -50,8 +50,7 @@ pub enum State {
     Held,
     /// Part of an item in this month's run. It opens again next month.
     Claimed,
-    /// In the match at this place in `Pool::matches`.
-    Matched(u32),
+    Matched,
     /// Accounted for without a match.
     Closed,
 }
@@ -64,6 +63,8 @@ pub struct Pool<'a> {
     pub directory: Directory,
     pub lines: Vec<Line>,
     pub states: Vec<State>,
+    /// For a matched line, its match's place in `matches`.
+    pub match_numbers: Vec<u32>,
     /// The low half of each line's amount, which is far quicker to search than the lines are.
     pub amounts: Vec<i64>,
     /// Where each month's lines begin.
@@ -106,6 +107,7 @@ impl<'a> Pool<'a> {
             directory: Directory::default(),
             lines: Vec::new(),
             states: Vec::new(),
+            match_numbers: Vec::new(),
             amounts: Vec::new(),
             month_starts: Vec::new(),
             waiting: Vec::new(),
@@ -180,11 +182,13 @@ impl<'a> Pool<'a> {
         places.filter(|at| wanted.contains(&self.amounts[*at as usize])).map(|at| (at, self.line(at))).collect()
     }
 
+    fn match_number(&self, at: At) -> Option<u32> {
+        (self.state(at) == State::Matched).then(|| self.match_numbers[at as usize])
+    }
+
     /// The matches that hold any of `lines`, in the order made.
     pub fn matches_with(&self, lines: impl ParallelIterator<Item = At>) -> Vec<&(Group, Rule)> {
-        let numbers =
-            lines.filter_map(|at| if let State::Matched(number) = self.state(at) { Some(number) } else { None });
-        let mut numbers: Vec<u32> = numbers.collect();
+        let mut numbers: Vec<u32> = lines.filter_map(|at| self.match_number(at)).collect();
         numbers.sort_unstable();
         numbers.dedup();
         numbers.into_iter().map(|number| &self.matches[number as usize]).collect()
@@ -192,14 +196,20 @@ impl<'a> Pool<'a> {
 
     /// The lines on `side` of the match that holds `at`.
     pub fn partners(&self, at: At, side: Side) -> impl Iterator<Item = At> + Clone {
-        let lines =
-            if let State::Matched(number) = self.state(at) { &self.matches[number as usize].0[..] } else { &[] };
+        let lines = self.match_number(at).map_or(&[][..], |number| &self.matches[number as usize].0);
         lines.iter().copied().filter(move |it| self.line(*it).side == side)
     }
 
     pub fn forget_settled(&mut self) {
         let states = &self.states;
-        self.waiting.retain(|at| !matches!(states[*at as usize], State::Matched(_) | State::Closed));
+        // Without a branch, since no processor can foresee which lines have gone.
+        let mut kept = 0;
+        for place in 0..self.waiting.len() {
+            let at = self.waiting[place];
+            self.waiting[kept] = at;
+            kept += usize::from(!matches!(states[at as usize], State::Matched | State::Closed));
+        }
+        self.waiting.truncate(kept);
     }
 
     /// The open lines that share an account and a key, each group oldest first. A line may have several keys.
@@ -276,7 +286,8 @@ impl<'a> Pool<'a> {
     #[inline]
     pub fn join(&mut self, mut lines: Group, rule: Rule) {
         debug_assert!(self.gap(&lines).is_zero(), "a match adds up");
-        self.set(&lines, State::Matched(self.matches.len() as u32));
+        self.set(&lines, State::Matched);
+        lines.iter().for_each(|at| self.match_numbers[*at as usize] = self.matches.len() as u32);
         lines.sort_unstable();
         self.matches.push((lines, rule));
     }

@@ -8,7 +8,7 @@ use super::coder::Reason;
 use super::document::coder_at;
 use super::reach::vendor_numbers;
 use super::rulings::coded_line;
-use super::{cutoff, line_name, questions};
+use super::{cutoff, line_name};
 use crate::{Books, Context};
 
 /// A person's reply to a question, or their correction of a coded line.
@@ -54,8 +54,7 @@ fn account_code(books: &Books, given: &str) -> Result<Text, Refusal> {
 pub fn answer(context: Context, reply: &Reply) -> Result<Answer, Refusal> {
     let Context { books, period, decisions } = context;
     let batch = Batch::new(books, &decisions.coding, Some(period));
-    let mut decided: Vec<_> = batch.lines.iter().map(|&asked| batch.decide(asked)).collect();
-    questions::ask(&batch, &mut decided);
+    let (decided, _) = super::decide(&batch);
     let lines = lines_meant(books, &decided, &reply.about, period)?;
     let bill = |it: &Decided| &books.bills[it.asked.bill as usize];
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use books::{BillLine, Date, Period};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::coder::{Coder, Doubt, Judged, Reason};
@@ -51,7 +52,7 @@ impl<'a> Batch<'a> {
             postings.iter().filter_map(|it| Some((it.bill?, (Period::of(it.posted), it.cost.account)))).collect();
         let mut batch = Self { books, rulings, period, lines: Vec::new(), coders: [None, None], posted };
         let mut asking: Vec<u32> = (0..books.bills.len() as u32).filter(|&at| batch.asks(at)).collect();
-        asking.sort_by_key(|&at| {
+        asking.par_sort_by_key(|&at| {
             (books.bills[at as usize].date, &books.bills[at as usize].id, books.bills[at as usize].line)
         });
 
@@ -159,25 +160,31 @@ impl<'a> Batch<'a> {
     }
 
     /// The lines with service dates and an account that may need an entry in `period`.
-    pub fn spreads<'s>(&'s self, decided: &'s [Decided], period: Period) -> impl Iterator<Item = Spread<'s>> {
+    pub fn spreads<'s>(&'s self, decided: &'s [Decided], period: Period) -> impl ParallelIterator<Item = Spread<'s>> {
         let by_bill: FxHashMap<u32, &Decided> = decided.iter().map(|it| (it.asked.bill, it)).collect();
-        (0..).zip(&self.books.bills).filter(|(_, line)| line.order.is_empty()).filter_map(move |(bill, line)| {
-            let (decided, posted) = (by_bill.get(&bill), self.posted.get(&bill));
-            let unposted = if decided.is_some() { Period::of(line.date).max(period) } else { Period::of(line.date) };
-            let booked = Some(posted.map_or(unposted, |(month, _)| *month)).filter(|booked| *booked >= period)?;
-            if booked > period && !line.account.is_empty() {
-                return None; // the payables controls accrue the bills that came with an account
-            }
-            let coded = decided.filter(|it| it.doubt.is_none()).map(|it| it.coding.account.as_str());
-            let account = posted
-                .map(|(_, account)| *account)
-                .or(coded)
-                .or(Some(line.account.as_str()).filter(|it| !it.is_empty()))?;
-            let expense =
-                decided.and_then(|it| self.coder(it.asked).usual_expense(self.coder(it.asked).line(it.asked.place).1));
-            let department = decided.map_or(&line.department, |it| &it.coding.department);
-            Some(Spread { bill, account, department, service: self.service(line).ok()??, booked, expense })
-        })
+        (0..self.books.bills.len() as u32)
+            .into_par_iter()
+            .zip(&self.books.bills)
+            .filter(|(_, line)| line.order.is_empty())
+            .filter_map(move |(bill, line)| {
+                let (decided, posted) = (by_bill.get(&bill), self.posted.get(&bill));
+                let unposted =
+                    if decided.is_some() { Period::of(line.date).max(period) } else { Period::of(line.date) };
+                let booked = Some(posted.map_or(unposted, |(month, _)| *month)).filter(|booked| *booked >= period)?;
+                if booked > period && !line.account.is_empty() {
+                    return None; // the payables controls accrue the bills that came with an account
+                }
+                let service = self.service(line).ok()??;
+                let coded = decided.filter(|it| it.doubt.is_none()).map(|it| it.coding.account.as_str());
+                let account = posted
+                    .map(|(_, account)| *account)
+                    .or(coded)
+                    .or(Some(line.account.as_str()).filter(|it| !it.is_empty()))?;
+                let expense = decided
+                    .and_then(|it| self.coder(it.asked).usual_expense(self.coder(it.asked).line(it.asked.place).1));
+                let department = decided.map_or(&line.department, |it| &it.coding.department);
+                Some(Spread { bill, account, department, service, booked, expense })
+            })
     }
 
     /// The vendor's latest lines, as evidence for a question.

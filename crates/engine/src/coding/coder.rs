@@ -2,6 +2,7 @@
 
 use books::policy::{RulingKind, Scope};
 use books::{Text, format_text};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::history::Cost;
@@ -88,7 +89,7 @@ impl<'a> Coder<'a> {
         let reaches = Reaches::new(books, &mined, &notes, rulings);
         let materiality = books.size(books.settings.policy.materiality);
         let mut coder = Self { books, mined, notes, reaches, trials: Vec::new(), cut: 0.0, materiality };
-        coder.trials = (0..coder.mined.replayed.len()).map(|at| coder.trial(at)).collect();
+        coder.trials = (0..coder.mined.replayed.len()).into_par_iter().map(|at| coder.trial(at)).collect();
         coder.cut = replay::cut(&coder.trials, books.settings.policy.max_error);
         coder
     }

@@ -62,7 +62,7 @@ fn tokens(text: &str) -> Vec<Token> {
     while let Some(first) = rest.chars().next() {
         let end = rest.find(|c: char| !c.is_alphanumeric()).unwrap_or(rest.len()).max(first.len_utf8());
         let end = glued_date(&rest[..end]).unwrap_or(end);
-        let (word, is_lower_case) = (Text::from_str_to_lowercase(&rest[..end]), first.is_lowercase());
+        let (word, is_lower_case) = (super::words::lower_case(&rest[..end]), first.is_lowercase());
         rest = rest[end..].trim_start();
         let beside_number =
             matches!(tokens.last(), Some(Token::Number(..))) || rest.starts_with(|c: char| c.is_ascii_digit());

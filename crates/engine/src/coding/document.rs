@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use books::policy::RulingKind;
 use books::{Date, Money, Period, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -17,6 +18,8 @@ use super::rule::{Passage, Rule, Source};
 use super::rulings::Changed;
 use crate::Books;
 
+/// How many lines are judged at once.
+const BATCH: usize = 4096;
 /// How many of a rule's agreeing lines are listed.
 const EXAMPLES: usize = 3;
 
@@ -129,11 +132,16 @@ impl Clause {
 
 impl Policy {
     pub fn of(books: &Books, rulings: &Rulings, period: Option<Period>) -> Self {
+        Self::with_backtest(books, rulings, period).0
+    }
+
+    pub fn with_backtest(books: &Books, rulings: &Rulings, period: Option<Period>) -> (Self, Backtest) {
         let coder = coder_at(books, rulings, period);
         let (mut clauses, conflicted) = explain(&coder, rulings);
         clauses.sort_by(|a, b| (&a.rule.scope, &a.rule.id).cmp(&(&b.rule.scope, &b.rule.id)));
         let max_error = books.settings.policy.max_error;
-        let in_use = replay::backtest(&coder.trials, max_error).settings.into_iter().find(|setting| setting.in_use);
+        let backtest = replay::backtest(&coder.trials, max_error);
+        let in_use = backtest.settings.iter().find(|setting| setting.in_use);
         let dates = || coder.mined.history().map(|(cost, _)| cost.date);
         let version = |change: &super::rulings::Change| match &change.what {
             Changed::Made(ruling) => {
@@ -146,7 +154,7 @@ impl Policy {
             }
             Changed::Withdrew(version) => format!("{} withdrew version {version}", change.by),
         };
-        Self {
+        let policy = Self {
             company: books.settings.company.clone(),
             version: rulings.version(),
             history: dates().next().zip(dates().next_back()),
@@ -156,7 +164,8 @@ impl Policy {
             rules: clauses,
             conflicted,
             versions: rulings.changes.iter().map(version).collect(),
-        }
+        };
+        (policy, backtest)
     }
 
     pub fn since(&self, earlier: &Self) -> Difference {
@@ -188,8 +197,10 @@ fn explain(coder: &Coder, rulings: &Rulings) -> (Vec<Clause>, Vec<Conflict>) {
         clauses.extend(rule.map(|rule| (rule.id.clone(), Clause::new(coder, rule, vendor.flatten()))));
     }
     let mut conflicts: BTreeMap<&str, BTreeMap<Text, usize>> = BTreeMap::new();
-    for at in (0..coder.trials.len()).rev().filter(|&at| !coder.mined.costs[at].own) {
-        let ((cost, vendor), judged) = (coder.line(at), coder.judge(at));
+    let latest_first: Vec<usize> = (0..coder.trials.len()).rev().filter(|&at| !coder.mined.costs[at].own).collect();
+    let judge = |batch: &[usize]| batch.par_iter().map(|&at| (at, coder.judge(at))).collect::<Vec<_>>();
+    for (at, judged) in latest_first.chunks(BATCH).flat_map(judge) {
+        let (cost, vendor) = coder.line(at);
         let superseded = judged.detail.opinion.hold == Some(Hold::Earlier) && judged.reach.is_none();
         match judged.rule {
             Some(Rule { source: Source::History { .. }, .. }) if superseded => {}

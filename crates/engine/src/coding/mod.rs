@@ -92,7 +92,7 @@ pub fn run(context: Context) -> (Vec<Coding>, Vec<String>, Outcome) {
     let asked = Outcome::of(&questions::CONTROL, books, || {
         let batch = Batch::new(books, &decisions.coding, Some(period));
         let (decided, questions) = decide(&batch);
-        cutoffs.extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
+        cutoffs.par_extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
         thresholds.extend(batch.lines.first().into_iter().flat_map(|it| document::thresholds(batch.coder(*it))));
         codings.extend(decided.into_iter().map(|it| it.coding));
         Ok(questions)

@@ -22,7 +22,13 @@ const MONTHS: [&str; 12] = [
 
 /// Runs of letters and digits, in lower case.
 pub fn words(text: &str) -> impl Iterator<Item = Text> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(Text::from_str_to_lowercase)
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(lower_case)
+}
+
+pub fn lower_case(text: &str) -> Text {
+    let mut lower = Text::new(text);
+    lower.make_ascii_lowercase();
+    if text.is_ascii() { lower } else { Text::from_str_to_lowercase(text) }
 }
 
 /// A vendor's name without case, punctuation or legal form, so that `ACME Ltd.` and `Acme Limited` are one vendor.

@@ -1,10 +1,12 @@
 //! Finds the ledger account that each statement belongs to.
 
 use books::{LedgerLine, Money, Problem, Statement, Text, day_number};
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Source, signs};
 use crate::Books;
+use crate::company::Booking;
 
 /// How many of a statement's lines are looked up in the ledger.
 const SAMPLE: usize = 500;
@@ -73,8 +75,24 @@ pub(super) fn sample(statement: &Statement) -> FxHashMap<i128, Vec<i32>> {
 }
 
 /// A line's amount in the statement's currency, where it gives one.
-pub(super) fn amount_in(line: &LedgerLine, statement: &Statement) -> Money {
+fn amount_in(line: &LedgerLine, statement: &Statement) -> Money {
     *line.foreign.as_deref().filter(|it| it.currency() == statement.currency).unwrap_or(&line.amount)
+}
+
+/// The ledger lines of each account that has statements, as `CashAccount::booked` holds them.
+pub(super) fn bookings(books: &Books, sources: &[Source], placements: &[Placement]) -> FxHashMap<Text, Vec<Booking>> {
+    let mut bookings = FxHashMap::default();
+    for placed in placements {
+        let statement = &sources[placed.source].records.statements[placed.statement];
+        bookings.entry(placed.account.clone()).or_insert_with(|| {
+            let lines = books.ledger.par_iter().enumerate().filter(|(_, line)| line.account == placed.account);
+            let mut booked: Vec<_> =
+                lines.map(|(row, line)| (row as u32, line.date, amount_in(line, statement))).collect();
+            booked.sort_by_key(|(_, date, _)| *date);
+            booked
+        });
+    }
+    bookings
 }
 
 fn stated(books: &Books, file: &Source, statement: &Statement) -> Option<Text> {

@@ -45,19 +45,21 @@ pub fn assemble(settings: Settings, mut sources: Vec<Source>) -> Result<(Books, 
     gather_lists(&mut books, &mut files);
     use_account_codes(&mut books, &mut files);
     gather_rows(&mut books, &mut files);
-    let Survey { ids_stray, runs, marked, named_accounts } = Survey::of(&books.ledger);
+    let Survey { ids_stray, runs, entries_stray, marked, named_accounts } = Survey::of(&books.ledger);
     let mut problems = roles::fill(&mut books, &named_accounts);
     problems.extend(unknown_controls(&books.settings));
     let placements = cash_accounts::place(&books, &sources, &mut problems);
-    signs::settle(&mut books, &mut sources, &placements, &mut problems);
+    let mut bookings = cash_accounts::bookings(&books, &sources, &placements);
+    signs::settle(&mut books, &bookings, &mut sources, &placements, &mut problems);
     let ledger = || {
         if ids_stray {
             names::name_ledger(&mut books.ledger);
         }
-        Entries::of(&runs, books.ledger.len())
+        Entries::of(&runs, entries_stray, books.ledger.len())
     };
-    let (entries, (bank, cash_accounts)) =
+    let (entries, (bank, mut cash_accounts)) =
         rayon::join(ledger, || statements::gather(&books.files, sources, &placements, &mut problems));
+    cash_accounts.iter_mut().for_each(|account| account.booked = bookings.remove(&account.code).unwrap_or_default());
     let mut books = Books { entries, marked, bank, cash_accounts, ..books };
     if !problems.is_empty() {
         return Err(problems);

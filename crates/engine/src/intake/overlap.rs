@@ -6,7 +6,7 @@ use books::{BillLine, Date, LedgerLine, OrderLine, Origin, Part, Payment, Receip
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reexports::{Withdrawn, drop_withdrawn};
+use super::reexports::{Withdrawn, drop_withdrawn, forget_those_kept};
 use crate::keyed::Keyed;
 
 /// A row that a later export may repeat or change.
@@ -92,6 +92,9 @@ pub(super) fn ledger(mut files: Vec<Vec<LedgerLine>>, changes: &mut Changes) -> 
             drop_replaced(&mut files, changes);
         }
         drop_repeated(&mut files, |line| !trusted || line.id.is_empty() || !line.entry.is_empty());
+        if trusted {
+            forget_those_kept(&files, &mut changes.withdrawn);
+        }
     }
     join(files)
 }

@@ -53,6 +53,15 @@ pub(super) fn drop_withdrawn(files: &mut [Vec<LedgerLine>], trust_ids: bool, cha
     remove(files, &dropped);
 }
 
+/// A line that another export still holds has not been left out.
+pub(super) fn forget_those_kept(files: &[Vec<LedgerLine>], withdrawn: &mut Vec<Withdrawn>) {
+    if !withdrawn.is_empty() {
+        let kept: FxHashSet<&Text> = files.iter().flatten().map(|line| &line.id).filter(|id| !id.is_empty()).collect();
+        withdrawn.iter_mut().for_each(|it| it.lines.retain(|line| !kept.contains(&line.id)));
+        withdrawn.retain(|it| !it.lines.is_empty());
+    }
+}
+
 /// The later of two exports.
 struct Export<'a> {
     lines: &'a [LedgerLine],

@@ -6,9 +6,10 @@ use jiff::ToSpan;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cash_accounts::{WINDOW_DAYS, amount_in, sample, series};
+use super::cash_accounts::{WINDOW_DAYS, sample, series};
 use super::{Placement, Source};
 use crate::Books;
+use crate::company::Booking;
 
 /// One line booked on the other side is a slip. It takes this many, and this many times the others, to be a custom.
 const LEAST_OPPOSITE: usize = 2;
@@ -29,11 +30,17 @@ pub(super) fn may_be_spending(statement: &Statement) -> bool {
     statement.signs_assumed && !statement.lines.is_empty() && positive() * 2 >= statement.lines.len()
 }
 
-pub(super) fn settle(books: &mut Books, sources: &mut [Source], placements: &[Placement], problems: &mut Vec<Problem>) {
+pub(super) fn settle(
+    books: &mut Books,
+    bookings: &FxHashMap<Text, Vec<Booking>>,
+    sources: &mut [Source],
+    placements: &[Placement],
+    problems: &mut Vec<Problem>,
+) {
     let statement = |it: &Placement| &sources[it.source].records.statements[it.statement];
     let mut booked = FxHashMap::default();
     for placed in placements.iter().filter(|it| may_be_spending(statement(it))) {
-        booked.entry(&placed.account).or_insert_with(|| Booked::of(books, &placed.account, statement(placed)));
+        booked.entry(&placed.account).or_insert_with(|| Booked::of(books, &placed.account, &bookings[&placed.account]));
     }
     let judged: Vec<_> = (placements.iter().filter(|it| statement(it).signs_assumed))
         .filter_map(|it| Some((it, booked.get(&it.account)?.judge(statement(it)), series(it, sources))))
@@ -79,20 +86,18 @@ fn turn(Statement { opening, closing, lines, .. }: &mut Statement) {
 }
 
 /// What the ledger says of one cash account.
-struct Booked {
+struct Booked<'a> {
     class: Option<AccountClass>,
-    /// Each line's day, and its amount in minor units.
-    lines: Vec<(Date, i128)>,
+    lines: &'a [Booking],
     brought_forward: i128,
 }
 
-impl Booked {
-    fn of(books: &Books, code: &Text, statement: &Statement) -> Self {
-        let lines = books.ledger.par_iter().filter(|line| line.account == code);
+impl<'a> Booked<'a> {
+    fn of(books: &Books, code: &Text, lines: &'a [Booking]) -> Self {
         let forward = books.brought_forward.iter().filter(|it| it.account == code);
         Self {
             class: books.account(code).and_then(|account| account.class),
-            lines: lines.map(|line| (line.date, amount_in(line, statement).minor())).collect(),
+            lines,
             brought_forward: forward.map(|it| it.amount.minor()).sum(),
         }
     }
@@ -102,14 +107,15 @@ impl Booked {
             return Verdict::Plausible;
         };
         let opening = statement.opening.map(|it| it.amount).or(first.balance.map(|after| after - first.amount));
-        let earlier = self.lines.iter().filter(|(day, _)| *day < first.date);
-        let held = self.brought_forward + earlier.map(|(_, amount)| amount).sum::<i128>();
+        let earlier = self.lines.iter().take_while(|(_, day, _)| *day < first.date);
+        let held = self.brought_forward + earlier.map(|(.., amount)| amount.minor()).sum::<i128>();
         let opens_at = |amount: i128| amount != 0 && opening.map(Money::minor) == Some(amount);
         if opens_at(held) {
             return Verdict::AsWritten;
         }
         let days = first.date.saturating_sub(WINDOW_DAYS.days())..=last.date.saturating_add(WINDOW_DAYS.days());
-        let near = self.lines.par_iter().copied().filter(|(day, _)| days.contains(day));
+        let near =
+            self.lines.par_iter().map(|(_, day, amount)| (*day, amount.minor())).filter(|(day, _)| days.contains(day));
         let (same, opposite) = count_sides(statement, near.clone());
         let debits_lead =
             near.map(|(_, amount)| amount.signum()).reduce_with(|sum, sign| sum + sign).map(|sum| sum >= 0);

@@ -10,6 +10,9 @@ use super::{Placement, Source};
 use crate::CashAccount;
 use crate::company::StatedBalance;
 
+/// A first and a last day.
+type Span = (Date, Date);
+
 pub(super) fn gather(
     files: &[(String, Part)],
     mut sources: Vec<Source>,
@@ -17,7 +20,7 @@ pub(super) fn gather(
     problems: &mut Vec<Problem>,
 ) -> (Vec<BankLine>, Vec<CashAccount>) {
     let (mut bank, mut accounts) = (Vec::new(), Vec::new());
-    let mut by_account: BTreeMap<&Text, Vec<(Statement, (Date, Date))>> = BTreeMap::new();
+    let mut by_account: BTreeMap<&Text, Vec<(Statement, Span)>> = BTreeMap::new();
     for placed in placements {
         let statement = take(&mut sources[placed.source].records.statements[placed.statement]);
         by_account.entry(&placed.account).or_default().extend(span(&statement).map(|span| (statement, span)));
@@ -42,13 +45,22 @@ pub(super) fn gather(
             bank.extend(lines);
         }
         let lines = first..bank.len();
-        accounts.push(CashAccount { code: code.clone(), currency, lines, opens, closes, balances, disputed });
+        accounts.push(CashAccount {
+            code: code.clone(),
+            currency,
+            lines,
+            booked: Vec::new(),
+            opens,
+            closes,
+            balances,
+            disputed,
+        });
     }
     (bank, accounts)
 }
 
 /// The first and last day that a statement speaks of.
-fn span(statement: &Statement) -> Option<(Date, Date)> {
+fn span(statement: &Statement) -> Option<Span> {
     let days = statement.lines.iter().map(|line| line.date).chain(statement.closing.and_then(|balance| balance.date));
     days.map(|day| (day, day)).reduce(|(first, last), (day, _)| (first.min(day), last.max(day)))
 }
@@ -62,7 +74,7 @@ struct Run {
 }
 
 impl Run {
-    fn of((statement, (first, last)): (Statement, (Date, Date))) -> Self {
+    fn of((statement, (first, last)): (Statement, Span)) -> Self {
         let Statement { opening, closing, mut lines, origin, .. } = statement;
         let chains = is_chain(&lines);
         if !chains {

@@ -13,6 +13,8 @@ pub(super) struct Survey {
     /// Some line has no id, or none above that of the line before.
     pub ids_stray: bool,
     pub runs: Vec<Run>,
+    /// Some entry's number is not above that of the entry before, so that its lines may be scattered.
+    pub entries_stray: bool,
     /// The lines that tieout drafted, by marker.
     pub marked: Vec<(Marker, u32)>,
     /// The accounts that go by a name.
@@ -24,7 +26,10 @@ impl Survey {
         let add = |mut survey: Self, at: u32| {
             let (line, before) = (&ledger[at as usize], at.checked_sub(1).map(|at| &ledger[at as usize]));
             survey.ids_stray |= !rises(before.map_or("", |it| &it.id), &line.id);
-            survey.runs.extend(Run::starting(before, line, at));
+            if let Some(run) = Run::starting(before, line, at) {
+                survey.entries_stray |= !rises(before.map_or("", |it| &it.entry), &line.entry);
+                survey.runs.push(run);
+            }
             survey.marked.extend(line.marker().map(|marker| (marker, at)));
             if line.account.ends_with(|c: char| !c.is_ascii_digit()) && !survey.named_accounts.contains(&line.account) {
                 survey.named_accounts.insert(line.account.clone());
@@ -37,6 +42,7 @@ impl Survey {
         marked.sort_unstable();
         Self {
             ids_stray: parts.iter().any(|part| part.ids_stray),
+            entries_stray: parts.iter().any(|part| part.entries_stray),
             runs: parts.iter().map(|part| part.runs.as_slice()).collect::<Vec<_>>().concat(),
             marked,
             named_accounts: parts.iter_mut().flat_map(|part| std::mem::take(&mut part.named_accounts)).collect(),

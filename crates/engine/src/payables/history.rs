@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use books::{Money, Period, Text};
+use rayon::prelude::*;
 
 use super::subledger::{Subledger, Supplier};
 use crate::Record;
@@ -23,10 +24,10 @@ pub struct Month<'a> {
 pub fn spend<'a>(subledger: &Subledger<'a>) -> BTreeMap<Supplier, BTreeMap<Period, Month<'a>>> {
     let books = subledger.books;
     let from = subledger.period.plus(-MONTHS).first_day();
-    let posted = subledger.loose.iter().filter(|line| line.date >= from && line.amount.is_negative());
+    let posted = subledger.loose.par_iter().filter(|line| line.date >= from && line.amount.is_negative());
     let posted =
         posted.map(|it| (it.supplier, it.date, -it.amount, Record::Ledger(it.at), main_account_beside(books, it.at)));
-    let billed = subledger.bills.iter().filter(|bill| {
+    let billed = subledger.bills.par_iter().filter(|bill| {
         bill.head.date >= from && bill.counts() && subledger.lines_of(bill).all(|line| line.order.is_empty())
     });
     let billed = billed.filter_map(|bill| {
@@ -34,7 +35,9 @@ pub fn spend<'a>(subledger: &Subledger<'a>) -> BTreeMap<Supplier, BTreeMap<Perio
         Some((bill.supplier, bill.head.date, amount, Record::Bill(bill.lines[0]), subledger.cost_account(bill)))
     });
     let mut spend: BTreeMap<Supplier, BTreeMap<Period, Month>> = BTreeMap::new();
-    for (supplier, date, amount, record, account) in posted.chain(billed) {
+    let mut costs: Vec<_> = posted.chain(billed).collect();
+    costs.par_sort_by_key(|(supplier, ..)| *supplier);
+    for (supplier, date, amount, record, account) in costs {
         let is_stock = account.is_some() && account == books.settings.accounts.inventory.as_ref();
         if supplier.known().is_some() && !is_stock {
             let empty = Month { amount: subledger.zero(), records: Vec::new(), account: None };

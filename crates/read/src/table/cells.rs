@@ -152,8 +152,8 @@ impl<'t> Cells<'t> {
     }
 
     pub fn date(&mut self, field: Field) -> Option<Date> {
-        let order = self.table.order;
-        self.parsed(field, |cell| any_date(cell)?.settled(order))
+        let table = self.table;
+        self.parsed(field, |cell| table.date(cell))
     }
 
     pub fn needed_date(&mut self) -> Date {
@@ -164,7 +164,7 @@ impl<'t> Cells<'t> {
     /// The row's date, with no fault where it has none.
     #[inline]
     pub fn day(&self) -> Option<Date> {
-        any_date(self.raw(Field::Date))?.settled(self.table.order)
+        self.table.date(self.raw(Field::Date))
     }
 
     /// Whether the date's cell holds a mistyped date, not a label.
@@ -268,6 +268,9 @@ impl<'t> Cells<'t> {
 
     #[inline(always)]
     pub fn money(&mut self, amount: Decimal, currency: Currency) -> Money {
+        if amount.scale() == currency.decimals() {
+            return Money::from_minor(amount.mantissa(), currency);
+        }
         number::money(amount, currency).unwrap_or_else(|| {
             self.inexact = Some((amount, currency));
             Money::rounded(amount, currency)

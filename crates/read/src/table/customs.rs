@@ -3,7 +3,7 @@
 use books::settings::{DateOrder, DecimalMark};
 use books::{Date, Period, Problem, day_number};
 
-use super::columns::Columns;
+use super::columns::{Columns, Sample};
 use super::headings::{Field, Kind};
 use super::rows::Row;
 use super::{Grid, cells};
@@ -13,6 +13,13 @@ use crate::value::number;
 
 /// So many values that can be read only one way settle a column. Any that disagree are then refused.
 const ENOUGH: usize = 200;
+
+/// Whether the sample shows no date that depends on the order of day and month.
+pub fn has_sure_dates(columns: &Columns, sample: &Sample) -> bool {
+    let dated =
+        [Field::Date, Field::ServiceStart, Field::ServiceEnd].into_iter().filter_map(|field| columns.get(field));
+    dated.flat_map(|column| sample.values(column)).filter_map(cells::any_date).all(|it| matches!(it, Written::Sure(_)))
+}
 
 /// The order of day and month, or `None` where no date depends on it.
 pub fn date_order(above: &[Row], body: &[Row], columns: &Columns, job: &mut Job) -> Result<Option<DateOrder>, Problem> {

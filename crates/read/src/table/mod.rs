@@ -23,10 +23,11 @@ mod workbook;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use books::settings::{DateOrder, DecimalMark};
-use books::{Currency, Part, Problem, Text};
+use books::{Currency, Date, Part, Problem, Text};
 use rayon::prelude::*;
 
 use crate::job::Job;
+use crate::value::date::Written;
 use crate::value::{self, date, number};
 use cells::Cells;
 use columns::{Columns, Sample};
@@ -62,6 +63,8 @@ pub struct Table<'a> {
     columns: Columns,
     width: usize,
     order: Option<DateOrder>,
+    /// Present while the dates are taken to need no `order`, and set by one that does.
+    met_unsure_date: Option<&'a AtomicBool>,
     marks: Vec<DecimalMark>,
     sides: sides::Sides,
     /// The currency of rows that name none, and the sign or code that stands beside their amounts.
@@ -135,7 +138,7 @@ pub fn read_html(text: &str, job: &mut Job) -> Result<(), Problem> {
 
 /// Reads the rows of a printed statement, under a header that its reader made.
 pub fn read_printed(grid: &Grid, above: &[Row], header: &Row, job: &mut Job) -> Result<(), Problem> {
-    let table = Table::settle(grid, Part::Bank, (above, Some(header), grid.rows), job)?;
+    let table = Table::settle(grid, Part::Bank, (above, Some(header), grid.rows), None, job)?;
     bank::read(&mut Table { is_printed: true, ..table }, job)
 }
 
@@ -175,7 +178,18 @@ fn read(grid: &Grid, job: &mut Job) -> Result<(), Problem> {
     let request = job.request;
     let part = request.part.unwrap_or_else(|| header::part(grid.rows, request.name, request.layout));
     job.holds(part, grid.format)?;
-    let mut table = Table::settle(grid, part, divide(grid.rows, part, job), job)?;
+    // Most tables write every date in a sure way. Only where one turns out not to are all looked at first.
+    let (unread, met_unsure_date) = (job.clone(), AtomicBool::new(false));
+    let outcome = read_as(grid, part, Some(&met_unsure_date), job);
+    if met_unsure_date.into_inner() {
+        *job = unread;
+        return read_as(grid, part, None, job);
+    }
+    outcome
+}
+
+fn read_as(grid: &Grid, part: Part, met_unsure_date: Option<&AtomicBool>, job: &mut Job) -> Result<(), Problem> {
+    let mut table = Table::settle(grid, part, divide(grid.rows, part, job), met_unsure_date, job)?;
     table.above.iter().for_each(|row| job.skip(row.line, "above the table"));
     for row in table
         .above
@@ -209,7 +223,13 @@ fn divide<'a>(rows: &'a [Row], part: Part, job: &Job) -> Divided<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn settle(grid: &Grid, part: Part, (above, header, body): Divided<'a>, job: &mut Job) -> Result<Self, Problem> {
+    fn settle(
+        grid: &Grid,
+        part: Part,
+        (above, header, body): Divided<'a>,
+        met_unsure_date: Option<&'a AtomicBool>,
+        job: &mut Job,
+    ) -> Result<Self, Problem> {
         let mut sample = sample(body);
         let mut columns = Columns::choose(part, header.map(header::headings).unwrap_or_default(), &sample, job)?;
         let is_journal = matches!(part, Part::Bank | Part::Ledger);
@@ -235,13 +255,16 @@ impl<'a> Table<'a> {
         let named = in_heading
             .or(unit.as_deref().and_then(value::currency))
             .filter(|_| !matches!(part, Part::Ledger | Part::TrialBalance));
+        let met_unsure_date = met_unsure_date
+            .filter(|_| job.request.layout.dates.is_none() && customs::has_sure_dates(&columns, &sample));
         Ok(Self {
             part,
             file: job.request.file,
             above,
             body,
             width: if grid.separator.is_some() { width(&columns, &sample) } else { usize::MAX },
-            order: customs::date_order(above, body, &columns, job)?,
+            order: if met_unsure_date.is_some() { None } else { customs::date_order(above, body, &columns, job)? },
+            met_unsure_date,
             marks: customs::decimal_marks(grid, body, &columns, job)?,
             currency: named.unwrap_or(job.request.currency),
             columns,
@@ -270,6 +293,17 @@ impl<'a> Table<'a> {
             },
         );
         (records.collect(), all_ordinary.into_inner())
+    }
+
+    #[inline]
+    fn date(&self, cell: &str) -> Option<Date> {
+        match (cells::any_date(cell)?, self.met_unsure_date) {
+            (Written::Sure(date), _) => Some(date),
+            (written, met) => {
+                met.inspect(|met| met.store(true, Ordering::Relaxed));
+                written.settled(self.order)
+            }
+        }
     }
 
     fn is_cut_short(&self, row: &Row) -> bool {

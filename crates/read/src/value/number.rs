@@ -161,7 +161,6 @@ pub fn rough(text: &str) -> Option<Decimal> {
 }
 
 /// The amount, unless it has a fraction of the minor unit beyond the noise of a spreadsheet's arithmetic.
-#[inline(always)]
 pub fn money(amount: Decimal, currency: Currency) -> Option<Money> {
     Money::exact(amount, currency).or_else(|| Money::exact(amount.round_dp(7), currency))
 }

@@ -222,3 +222,11 @@ fn older_and_open_workbooks_read_alike() {
         assert_eq!(lines(&read(file))[0].description, "Loyer été");
     }
 }
+
+#[test]
+fn dates_that_the_sample_misses_are_settled_like_any_others() {
+    let rows = |count| "2026-03-02,A,1\n".repeat(count);
+    let file = |odd: &str| format!("Date,Text,Amount\n{}{odd}{}", rows(150), rows(1850));
+    assert!(booked(file("03/04/2026,B,2\n13/04/2026,C,3\n")).contains(&"2026-04-03 2.00".to_owned()));
+    assert_says(&refusal(file("03/04/2026,B,2\n")), &["file:152", "ambiguous"]);
+}

@@ -87,7 +87,8 @@ fn table(call: &Call, Month { period }: Month) -> Result {
     let is_running = lock(&desks.closing_all).as_ref().is_some_and(|thread| !thread.is_finished());
     let rows = desks.seen_by(&call.caller)?.into_iter().map(|desk| {
         let signed = desk.with_log(|company| Ok(company.decisions().sign_offs.state(period))).ok();
-        merged(json!(desks.site.standing(&desk.home, period)), json!({ "name": desk.name(), "sign_off": signed }))
+        let standing = desk.if_idle(|company| desks.site.standing(&desk.home, company, period));
+        merged(json!(standing), json!({ "name": desk.name(), "sign_off": signed }))
     });
     answer! { "companies": rows.collect::<Vec<_>>(), "is_running": is_running }
 }

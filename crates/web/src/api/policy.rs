@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use books::Period;
-use engine::coding::{self, Policy};
+use engine::coding::Policy;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -31,7 +31,7 @@ pub fn document(desk: &Desk, period: Option<Period>) -> Result<Arc<Value>> {
         let stamp = format!("{period} {} {:?}", company.decisions().coding.version(), company.files());
         let engine::Context { books, decisions, .. } = company.context(period)?;
         desk.policy.get(stamp, || {
-            let mut policy = Policy::of(books, &decisions.coding, Some(period));
+            let (mut policy, backtest) = Policy::with_backtest(books, &decisions.coding, Some(period));
             let rules = std::mem::take(&mut policy.rules).into_iter().map(|mut clause| {
                 let counted = json!({ "exception_count": clause.exceptions.len() });
                 clause.exceptions.truncate(EXCEPTIONS_GIVEN);
@@ -41,7 +41,6 @@ pub fn document(desk: &Desk, period: Option<Period>) -> Result<Arc<Value>> {
             let versions = policy.versions.iter().zip(1..).map(|(text, version)| {
                 json!({ "version": version, "text": text, "in_force": in_force.iter().any(|it| it.version == version) })
             });
-            let backtest = coding::backtest(books, &decisions.coding, Some(period));
             let summary =
                 merged(json!(policy), json!({ "versions": versions.collect::<Vec<_>>(), "backtest": backtest }));
             Ok(json!({ "summary": summary, "rules": rules.collect::<Vec<_>>() }))

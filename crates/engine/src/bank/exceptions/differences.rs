@@ -41,7 +41,7 @@ impl Slip {
 }
 
 fn swaps_two_digits(a: i128, b: i128) -> bool {
-    if (a - b).unsigned_abs() % 9 != 0 {
+    if !(a - b).unsigned_abs().is_multiple_of(9) {
         return false;
     }
     let (a, b) = (a.to_string(), b.to_string());

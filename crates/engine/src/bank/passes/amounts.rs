@@ -18,26 +18,28 @@ pub const MOST_RIVALS: usize = 48;
 const CHEQUE_WINDOW: Window = 0..=180;
 
 pub fn lines_and_batches(pool: &mut Pool) {
+    let mut units = units::lines_and_batches(pool);
     for window in [USUAL, NEAR] {
-        let found = unique(pool, units::lines_and_batches(pool), &window, |_, _, _| true);
+        units.retain(|unit| pool.is_open(unit.members[0]));
+        let found = unique(pool, &units, &window, |_, _, _| true);
         offer(pool, found);
     }
 }
 
 pub fn daily_batches(pool: &mut Pool) {
-    let found = unique(pool, units::lines_batches_and_days(pool), &NEAR, |_, _, _| true);
+    let found = unique(pool, &units::lines_batches_and_days(pool), &NEAR, |_, _, _| true);
     offer(pool, found);
 }
 
 /// Lines with one reference may still have been banked one by one, or one of them booked twice.
 pub fn parts_of_batches(pool: &mut Pool) {
     let singles = pool.par_open().filter(|(_, line)| line.is_bank() || line.nature != Nature::Fee);
-    let found = unique(pool, singles.map(Bundle::single).collect(), &USUAL, |_, _, _| true);
+    let found = unique(pool, &singles.map(Bundle::single).collect::<Vec<_>>(), &USUAL, |_, _, _| true);
     offer(pool, found);
 }
 
 pub fn far_apart(pool: &mut Pool) {
-    let found = unique(pool, units::lines_and_batches(pool), &FAR, |bank, ledger, fit| {
+    let found = unique(pool, &units::lines_and_batches(pool), &FAR, |bank, ledger, fit| {
         let slow_cheque = bank.nature == Nature::Cheque && bank.amount.is_negative();
         let known_party = bank.named.shared_with(&ledger.named).is_some(); // the pass by party has judged these
         !ledger.early
@@ -61,7 +63,7 @@ pub struct Edge {
 /// the pairs within `window` that nothing contradicts. The flag says whether every pair was looked at.
 pub fn each_amount<T: Send>(
     pool: &Pool,
-    units: Vec<Bundle>,
+    units: &[Bundle],
     window: &Window,
     visit: impl Fn(&[Unit], &[Unit], &[Edge], bool) -> Vec<T> + Sync,
 ) -> Vec<T> {
@@ -97,7 +99,7 @@ pub fn each_amount<T: Send>(
 /// The pairs in which each is the other's one best fit. A silent pair must have no rival at all.
 fn unique(
     pool: &Pool,
-    units: Vec<Bundle>,
+    units: &[Bundle],
     window: &Window,
     allowed: impl Fn(&Line, &Line, Fit) -> bool + Sync,
 ) -> Vec<(Group, Rule)> {

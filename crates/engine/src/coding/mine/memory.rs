@@ -151,12 +151,18 @@ impl Memory {
         self.step = step;
     }
 
+    pub fn prefetch(&self, lines: &Lines, line: &Line) {
+        for cell in line.cells.into_iter().chain(lines.words_of(line).iter().map(|word| word.cell)) {
+            prefetch(&self.cells[cell as usize].tallies);
+            prefetch(&self.cells[cell as usize].last_step);
+        }
+    }
+
     pub fn view(&self, lines: &Lines, line: &Line) -> View<'_> {
         let mut numbers = [(NO_CELL, 0); KEYS];
         for (number, &cell) in numbers[..SINGLE_KEYS].iter_mut().zip(&line.cells) {
             number.0 = cell;
         }
-        line.cells.iter().for_each(|cell| prefetch(&self.cells[*cell as usize].lines));
         let (mut best, mut named) = ([0.0; KEYS], [SmallVec::new(), SmallVec::new()]);
         for word in lines.words_of(line) {
             if let Key::Word | Key::NameWord = word.key {
@@ -181,11 +187,11 @@ impl Memory {
     }
 
     /// Adds a step's lines, oldest first, each with whether tieout itself coded it.
-    pub fn learn<'l>(&mut self, lines: &Lines, step: impl Iterator<Item = (&'l Line, bool)>) {
+    pub fn learn<'l>(&mut self, lines: &Lines, step: impl Iterator<Item = (&'l Line, bool)> + Clone) {
         let mut grown = Vec::new();
+        let mut ahead = step.clone().skip(2);
         for (line, own) in step {
-            let words = lines.words_of(line).iter().map(|word| word.cell);
-            line.cells.into_iter().chain(words).for_each(|cell| prefetch(&self.cells[cell as usize].lines));
+            ahead.next().into_iter().for_each(|(line, _)| self.prefetch(lines, line));
             // A cell that spans vendors speaks for the unfamiliar ones, so a vendor's repeats add little to it.
             let repeats = self.cells[line.cell(Key::VendorUnit) as usize].tally(line.account).map_or(0, |it| it.lines);
             let shared = self.weight / (1.0 + repeats as f32);

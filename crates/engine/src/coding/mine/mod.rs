@@ -118,6 +118,7 @@ impl<'a> Mined<'a> {
         let judge = |share: Vec<usize>| {
             let mut candidates = Vec::with_capacity(4 * share.len());
             let mut judge = |at| {
+                self.lines.lines.get(at + 1).into_iter().for_each(|next| self.memory.prefetch(&self.lines, next));
                 let start = candidates.len();
                 (self.consider(at, &mut candidates).0, start..candidates.len())
             };

@@ -7,11 +7,12 @@ use rayon::prelude::*;
 
 use super::{Places, Supplier};
 use crate::Record;
+use crate::grouping::hash;
 use crate::keyed::Keyed;
 use crate::prefetch::SHARE;
 
 /// How long before its own date a document may have been posted under its name.
-const EARLY_DAYS: i32 = 45;
+pub const EARLY_DAYS: i32 = 45;
 /// How long after its date a document may have been posted without its name.
 const LATE_DAYS: i32 = 45;
 
@@ -34,6 +35,8 @@ pub struct Document<'a> {
 pub struct Posting<'a> {
     pub at: u32,
     pub name: &'a str,
+    /// The name's hash, which spares reading it again for each way of linking.
+    pub key: u64,
     pub supplier: Supplier,
     pub date: Date,
     pub amount: Money,
@@ -66,19 +69,20 @@ struct Linker<'l, 'a> {
 /// What was posted for each document. Documents and lines come oldest first, and the lines that are left stay in `open`.
 pub fn link<'a>(documents: &[Document<'a>], open: &mut Vec<Posting<'a>>) -> Vec<Option<Posted>> {
     let mut it = Linker { documents, open, posted: vec![None; documents.len()] };
-    let named = |document: &Document<'a>, name: usize| Some(document.names[name]).filter(|name| !name.is_empty());
+    let named =
+        |document: &Document<'a>, name: usize| Some(document.names[name]).filter(|name| !name.is_empty()).map(hash);
     let in_reach = |days| days >= -EARLY_DAYS;
     for name in [1, 0, 2] {
-        it.pairs(|d| Some((named(d, name)?, d.supplier, d.amount?)), |l| (l.name, l.supplier, l.amount), in_reach);
+        it.pairs(|d| Some((named(d, name)?, d.supplier, d.amount?)), |l| (l.key, l.supplier, l.amount), in_reach);
     }
     for name in [1, 0] {
-        it.pairs(|d| Some((named(d, name)?, d.amount?)), |l| (l.name, l.amount), in_reach);
+        it.pairs(|d| Some((named(d, name)?, d.amount?)), |l| (l.key, l.amount), in_reach);
     }
-    it.totals(|d| Some((named(d, 1)?, d.supplier)), |l| (l.name, l.supplier));
-    it.totals(|d| named(d, 1), |l| l.name);
+    it.totals(|d| Some((named(d, 1)?, d.supplier)), |l| (l.key, l.supplier));
+    it.totals(|d| named(d, 1), |l| l.key);
     for name in [1, 0, 2] {
         for supplier in [|d: &Document| d.supplier, |_: &Document| Supplier::UNKNOWN] {
-            it.any_amount(|d| Some((named(d, name)?, supplier(d), d.is_debit)), |l| (l.name, l.supplier, l.is_debit()));
+            it.any_amount(|d| Some((named(d, name)?, supplier(d), d.is_debit)), |l| (l.key, l.supplier, l.is_debit()));
         }
     }
     let soon_after = |days| (0..=LATE_DAYS).contains(&days);

@@ -1,16 +1,17 @@
 //! Finds bills and payments in the payables account, and payments in the cash accounts.
 
-use books::{LedgerLine, Text};
+use books::{LedgerLine, day_number};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::linker::{self, Document, Posted, Posting};
+use super::linker::{self, Document, EARLY_DAYS, Posted, Posting};
 use super::{Bill, Payout, Places, Subledger, Supplier};
+use crate::grouping::hash;
 use crate::journal::{ENTRY_LINES_READ, accounts_beside, is_cash};
 
 pub(super) fn link(subledger: &mut Subledger) {
     let books = subledger.books;
-    let mut loose = postings(subledger, |account| books.settings.accounts.payables.as_ref() == Some(account));
+    let mut loose = postings(subledger, |line, _| books.settings.accounts.payables.as_ref() == Some(&line.account));
     if !loose.is_empty() {
         let bills = subledger.bills.iter().map(|bill| bill_document(subledger, bill));
         let payments = subledger.payments.iter().map(|payment| payment_document(subledger, payment));
@@ -31,18 +32,19 @@ pub(super) fn link(subledger: &mut Subledger) {
     link_cash(subledger);
 }
 
-/// The lines of the chosen accounts, oldest first, without tieout's own.
-fn postings<'a>(subledger: &mut Subledger<'a>, chosen: impl Fn(&Text) -> bool + Sync) -> Vec<Posting<'a>> {
+/// The chosen lines, oldest first, without tieout's own.
+fn postings<'a>(subledger: &mut Subledger<'a>, chosen: impl Fn(&LedgerLine, u32) -> bool + Sync) -> Vec<Posting<'a>> {
     let end = subledger.period.last_day();
-    let wanted = |line: &LedgerLine| {
-        chosen(&line.account) && line.date <= end && !line.amount.is_zero() && line.marker().is_none()
+    let wanted = |line: &LedgerLine, at| {
+        line.date <= end && chosen(line, at as u32) && !line.amount.is_zero() && line.marker().is_none()
     };
-    let mut lines: Vec<_> = subledger.books.ledger.par_iter().enumerate().filter(|(_, line)| wanted(line)).collect();
+    let mut lines: Vec<_> =
+        subledger.books.ledger.par_iter().enumerate().filter(|(at, line)| wanted(line, *at)).collect();
     lines.par_sort_by_key(|(_, line)| (line.date, line.id.len(), &line.id));
     let posting = |(at, line): (usize, &'a LedgerLine)| {
         let name = if line.reference.is_empty() { &line.entry } else { &line.reference };
         let supplier = subledger.suppliers.add("", &line.party);
-        Posting { at: at as u32, name, supplier, date: line.date, amount: line.amount }
+        Posting { at: at as u32, name, key: hash(name.as_str()), supplier, date: line.date, amount: line.amount }
     };
     lines.into_iter().map(posting).collect()
 }
@@ -131,10 +133,13 @@ fn link_cash(subledger: &mut Subledger) {
         payment.cash.dedup();
     }
     let mut unposted: Vec<&mut Payout> = payments.iter_mut().filter(|payment| payment.posted.is_none()).collect();
-    if !unposted.is_empty() {
-        let mut lines = postings(subledger, |account| is_cash(books, account));
+    if let Some(oldest) = unposted.first().map(|payment| day_number(payment.head.date)) {
         let payables = books.settings.accounts.payables.as_ref();
-        lines.retain(|line| !accounts_beside(books, line.at).any(|account| Some(account) == payables));
+        let mut lines = postings(subledger, |line, at| {
+            day_number(line.date) >= oldest - EARLY_DAYS
+                && is_cash(books, &line.account)
+                && !accounts_beside(books, at).any(|account| Some(account) == payables)
+        });
         let documents = unposted.iter().map(|payment| Document {
             amount: books.in_own_currency(-payment.total, payment.head.date),
             is_debit: payment.total.is_negative(),
