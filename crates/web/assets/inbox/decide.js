@@ -6,6 +6,7 @@ import { capital, count, isAmount, isNegative, isZero, money, negated, number, s
 import { askNote, banner, button, dialog, pill, table, toast, unseen } from "../parts.js";
 
 const seen = ({ id, seen }) => ({ id, seen });
+const advice = ({ investigation }) => (investigation?.verified ? investigation.attempts.at(-1).advice : null);
 
 /** Each is `{ label, key, kind, run }`. */
 export function decisions(item, inbox) {
@@ -17,6 +18,7 @@ export function decisions(item, inbox) {
   const isMatch = item.candidates.length > 0;
   const needsEntry = !isMatch && !item.entries.length && item.cash_lines.length > 0;
   const approval = isMatch ? "Confirm match" : item.entries.length ? "Approve" : "Approve with no entry";
+  const suggested = advice(item)?.entry?.lines;
   if (company.state !== "open") return [];
   return [
     isOpen && prepare && item.coding && option("Answer", "A", answer, "primary"),
@@ -31,6 +33,7 @@ export function decisions(item, inbox) {
       !item.coding &&
       !isMatch &&
       option(item.entries.length ? "Edit entry" : "Write the entry", "E", edit),
+    isOpen && prepare && suggested && option("Use the suggested entry…", null, () => edit(item, inbox, suggested)),
     isOpen && approve && item.can_remember && item.entries.length > 0 && option("Remember this rule…", null, remember),
     isOpen &&
       approve &&
@@ -83,16 +86,12 @@ function alone(item, inbox) {
 }
 
 function choose(item, inbox) {
-  const choice = ({ why, rows }, place) =>
-    checkbox(
-      [h("strong", `Candidate ${place + 1}: `), rows.rows.map((row) => row.id).join(", "), h("small", ` ${why}`)],
-      {
-        type: "radio",
-        name: "candidate",
-        value: place + 1,
-        required: true,
-      },
-    );
+  const choice = ({ why, rows }, place) => {
+    const ids = rows.rows.map((row) => row.id).join(", ");
+    const pick = ids === advice(item)?.lines?.join(", ") && pill("A model's pick");
+    const label = [h("strong", `Candidate ${place + 1}: `), ids, h("small", ` ${why} `), pick];
+    return checkbox(label, { type: "radio", name: "candidate", value: place + 1, required: true });
+  };
   const submit = ({ candidate }) => approveOne(item, inbox, { candidate: Number(candidate) });
   dialog({ title: "Which lines belong together?", body: item.candidates.map(choice), confirm: "Match", submit });
 }
@@ -143,10 +142,10 @@ async function accountBoxes() {
 /** Commas are taken only between groups of three digits, so that 12,50 is never read as 1250. */
 const plain = (text) => (/^\d{1,3}(,\d{3})+(\.\d+)?$/.test(text.trim()) ? text.replaceAll(",", "") : text).trim();
 
-async function edit(item, inbox) {
+async function edit(item, inbox, lines = item.entries[0]?.lines) {
   const accounts = await accountBoxes();
   const cash = item.cash_lines.map(([account, amount]) => ({ account, amount }));
-  const start = item.entries[0]?.lines ?? [...cash, ...cash.map(({ amount }) => ({ amount: negated(amount) }))];
+  const start = lines ?? [...cash, ...cash.map(({ amount }) => ({ amount: negated(amount) }))];
   const line = ({ account, amount = "" }) => {
     const box = (name, value) => h("td.num", input(name, { value, inputmode: "decimal", "aria-label": words(name) }));
     const sides = isNegative(amount) ? ["", negated(amount)] : [amount, ""];

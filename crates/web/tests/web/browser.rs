@@ -48,7 +48,7 @@ impl Browser {
         self.go(&format!("{}/inbox?kind={kind}", site.url)).sees(".item h2", "")
     }
 
-    fn said(&self, words: &str) -> &Self {
+    pub fn said(&self, words: &str) -> &Self {
         self.sees("#toast", words)
     }
 }
