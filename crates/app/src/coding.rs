@@ -71,7 +71,8 @@ impl Company {
     /// Settles a coding question, or corrects a coded line.
     pub fn answer(&mut self, person: &str, period: Option<Period>, reply: &Reply) -> Result<Answer> {
         self.act(person, |company| {
-            let answer = coding::answer(company.context(company.period(period)?)?, reply)?;
+            let close = company.result(company.period(period)?)?;
+            let answer = coding::answer(close.context, &close.analysis.study, reply)?;
             Ok((vec![Event::Answered(Box::new(answer.clone()))], answer))
         })
     }

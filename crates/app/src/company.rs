@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use books::event::{Closed, ENGINE, Event, Logged, SourceFile};
 use books::{Part, Period, Text, sha256};
+use engine::coding::KeptPolicy;
 use engine::{Analysis, Books, Close, Context, Decisions, Status};
 use rayon::prelude::*;
 use store::{Blob, Break, Draft, Secrets, Store};
@@ -30,6 +31,7 @@ pub struct Company {
     /// The books, and the files that they were read from.
     books: Option<(Vec<SourceFile>, Books)>,
     analyses: BTreeMap<Period, Analysis>,
+    policy: Option<KeptPolicy>,
 }
 
 impl Company {
@@ -44,8 +46,8 @@ impl Company {
     }
 
     pub fn in_store(store: Store, key: String) -> Result<Self> {
-        let (log, last_hash, decisions, analyses) = Default::default();
-        let mut company = Self { store, key, folder: None, log, last_hash, decisions, books: None, analyses };
+        let (log, last_hash, decisions, analyses, policy) = Default::default();
+        let mut company = Self { store, key, folder: None, log, last_hash, decisions, books: None, analyses, policy };
         company.refresh()?;
         Ok(company)
     }
@@ -125,6 +127,15 @@ impl Company {
         let analysis =
             self.analyses.entry(period).and_modify(|it| it.update(context)).or_insert_with(|| engine::analyse(context));
         Ok(Close::new(books, &self.decisions, analysis))
+    }
+
+    /// The coding policy at the end of `period`, reused in the same way.
+    pub fn policy(&mut self, period: Period) -> Result<&KeptPolicy> {
+        self.load_books()?;
+        let (books, rulings) = (&self.books.as_ref().expect("the books were just loaded").1, &self.decisions.coding);
+        self.policy.take_if(|kept| kept.period != Some(period));
+        self.policy.iter_mut().for_each(|kept| kept.update(books, rulings));
+        Ok(self.policy.get_or_insert_with(|| KeptPolicy::new(books, rulings, Some(period))))
     }
 
     /// The books and decisions as they stand, with nothing analysed.
@@ -293,6 +304,7 @@ impl Company {
     fn set_books(&mut self, from: Vec<SourceFile>, books: Books) {
         self.books = Some((from, books));
         self.analyses.clear();
+        self.policy = None;
     }
 
     /// The stored copies of `listed`.

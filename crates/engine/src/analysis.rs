@@ -88,6 +88,8 @@ pub struct Analysis {
     pub bank: Arc<bank::Reconciliation>,
     pub payables: payables::Summary,
     pub codings: Arc<[coding::Coding]>,
+    /// What the codings were mined from.
+    pub study: Arc<coding::Study>,
     /// The capitalisation thresholds that the codings were made under, in words.
     pub thresholds: Vec<String>,
     /// Empty until [`crate::Close::graph`] is called.
@@ -101,6 +103,7 @@ pub(crate) struct Kept {
     bank: Memo<(Arc<bank::Reconciliation>, Outcome)>,
     payables: Memo<payables::Payables>,
     coding: Memo<(Arc<[coding::Coding]>, Vec<String>, Outcome)>,
+    study: Option<Arc<coding::Study>>,
     ledger: Memo<(Outcome, Outcome)>,
     pub(crate) graph: OnceLock<Arc<evidence::Base>>,
 }
@@ -143,8 +146,8 @@ impl Analysis {
             }
         });
         findings.par_sort_by_cached_key(|finding| (finding.date, finding.id));
-        let (bank, payables, codings, thresholds, graph, kept) = Default::default();
-        Self { period, findings, checks, bank, payables, codings, thresholds, graph, kept }
+        let (bank, payables, codings, study, thresholds, graph, kept) = Default::default();
+        Self { period, findings, checks, bank, payables, codings, study, thresholds, graph, kept }
     }
 
     /// Brings it up to date with later decisions on the same books.
@@ -171,7 +174,10 @@ fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
     let payables = || kept.payables.get(of_payables, || payables::review(context));
     let coding = || {
         kept.coding.get(of_coding, || {
-            let (codings, thresholds, outcome) = coding::run(context);
+            let Context { books, decisions, period } = context;
+            kept.study.take_if(|study| !study.holds(books, &decisions.coding));
+            let mine = || coding::Study::for_bills(books, &decisions.coding, Some(period)).into();
+            let (codings, thresholds, outcome) = coding::run(context, kept.study.get_or_insert_with(mine));
             (codings.into(), thresholds, outcome)
         })
     };
@@ -180,7 +186,8 @@ fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
         rayon::join(|| rayon::join(bank, payables), || rayon::join(coding, ledger));
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
     let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
-    Analysis { bank, payables, codings, thresholds, kept, ..Analysis::new(context, outcome) }
+    let study = kept.study.clone().unwrap_or_default();
+    Analysis { bank, payables, codings, study, thresholds, kept, ..Analysis::new(context, outcome) }
 }
 
 /// The bank reconciliation alone, listing the matches of every month.

@@ -1,7 +1,7 @@
 //! How long the server takes over each page and each approval.
 //!
-//! `cargo bench -p tieout-web` makes up a company with 37,000 bank lines in a month.
-//! `cargo bench -p tieout-web -- DIR 2026-01` uses a copy of that folder instead.
+//! `cargo bench --bench pages` makes up a company with 37,000 bank lines in a month.
+//! `cargo bench --bench pages -- DIR 2026-01` uses a copy of that folder instead.
 
 #[path = "../tests/web/client.rs"]
 mod client;
@@ -125,6 +125,6 @@ fn main() {
     then_inbox("answer", top(questions)["total"].as_u64().unwrap() as usize / 2, &|_| {
         client.call("POST /api/answer", json!({ "about": top(questions)["rows"][0]["id"], "account": account }));
     });
-    measure("policy, after an answer", 1, |round| page(&["policy"], round));
+    met.push(measure("policy, after those answers", 1, |round| page(&["policy"], round)));
     println!("{} of {} never took {TARGET:?}", met.iter().filter(|it| **it).count(), met.len());
 }

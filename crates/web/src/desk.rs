@@ -30,7 +30,6 @@ pub struct Desk {
     working: Mutex<Option<Company>>,
     /// The latest run that this server began.
     pub run: Mutex<Option<Follower>>,
-    pub policy: Memo,
     pub survey: Memo,
 }
 
@@ -91,9 +90,9 @@ impl Desks {
     }
 
     fn desk(&self, home: Home) -> Arc<Desk> {
-        let (roster, working, run, policy, survey) = Default::default();
+        let (roster, working, run, survey) = Default::default();
         let mut by_id = lock(&self.by_id);
-        by_id.entry(home.id.clone()).or_insert(Arc::new(Desk { home, roster, working, run, policy, survey })).clone()
+        by_id.entry(home.id.clone()).or_insert(Arc::new(Desk { home, roster, working, run, survey })).clone()
     }
 }
 

@@ -5,10 +5,9 @@ use books::{Date, ItemId, Period, Text};
 
 use super::batch::{Batch, Decided};
 use super::coder::Reason;
-use super::document::coder_at;
 use super::reach::vendor_numbers;
 use super::rulings::coded_line;
-use super::{cutoff, line_name};
+use super::{Study, cutoff, line_name};
 use crate::{Books, Context};
 
 /// A person's reply to a question, or their correction of a coded line.
@@ -51,9 +50,9 @@ fn account_code(books: &Books, given: &str) -> Result<Text, Refusal> {
     }
 }
 
-pub fn answer(context: Context, reply: &Reply) -> Result<Answer, Refusal> {
+pub fn answer(context: Context, study: &Study, reply: &Reply) -> Result<Answer, Refusal> {
     let Context { books, period, decisions } = context;
-    let batch = Batch::new(books, &decisions.coding, Some(period));
+    let batch = Batch::new(books, &decisions.coding, study);
     let (decided, _) = super::decide(&batch);
     let lines = lines_meant(books, &decided, &reply.about, period)?;
     let bill = |it: &Decided| &books.bills[it.asked.bill as usize];
@@ -73,8 +72,7 @@ pub fn answer(context: Context, reply: &Reply) -> Result<Answer, Refusal> {
     }
     let department = reply.department.clone().unwrap_or_default();
     let lead = lines[0].asked;
-    let places: Vec<_> =
-        lines.iter().filter(|it| Batch::shares_coder(it.asked, lead)).map(|it| it.asked.place).collect();
+    let places: Vec<_> = lines.iter().filter(|it| it.asked.coder == lead.coder).map(|it| it.asked.place).collect();
     let taught = account.as_deref().or(reply.department.as_ref().map(|_| lines[0].coding.account.as_str()));
     let lesson =
         taught.filter(|_| !reply.this_bill_only).and_then(|account| batch.coder(lead).lesson(&places, account, period));
@@ -134,9 +132,10 @@ pub fn state(context: Context, ruling: Ruling) -> Result<Ruling, Refusal> {
             |note: &books::Note| note.id == quote.note && !passage.is_empty() && plain(&note.text).contains(&passage);
         books.notes.iter().any(holds).then_some(()).ok_or_else(|| Refusal::NotQuoted(quote.note.clone()))?;
     }
-    let coder = coder_at(books, &context.decisions.coding, Some(context.period));
+    let study = Study::of_history(books, &context.decisions.coding, Some(context.period));
+    let coder = study.coder(books, &context.decisions.coding);
     let directives =
-        vendor_numbers(&coder.mined)(&scope.vendor).flatten().and_then(|it| coder.notes.notes.directives.get(&it));
+        vendor_numbers(coder.mined)(&scope.vendor).flatten().and_then(|it| coder.notes.notes.directives.get(&it));
     let settles = directives.into_iter().flatten().map(|it| it.passage.note.clone()).collect();
     Ok(Ruling { account: account_code(books, &ruling.account)?, settles, ..ruling })
 }

@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use books::{BillLine, Date, Period};
+use books::Period;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::coder::{Coder, Doubt, Judged, Reason};
 use super::cutoff::{self, Spread};
-use super::history::{Cost, History};
-use super::mine::Mined;
 use super::rule::{Rule, Source};
+use super::study::{Asked, Study};
 use super::{Alternative, Coding, Rulings, Status};
 use crate::{Books, Record};
 
@@ -19,22 +18,9 @@ const ALTERNATIVES: usize = 3;
 pub struct Batch<'a> {
     pub books: &'a Books,
     rulings: &'a Rulings,
-    /// The month being closed. With none, every line without an account asks.
-    period: Option<Period>,
-    pub lines: Vec<Asked>,
-    /// For lines with a department, and for lines without one where history has them.
+    pub study: &'a Study,
+    /// Beside `Study::mined`.
     coders: [Option<Coder<'a>>; 2],
-    /// For each bill line in the ledger, its month there and its account.
-    posted: FxHashMap<u32, (Period, &'a str)>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Asked {
-    /// Its place in `Books::bills`.
-    pub bill: u32,
-    coder: usize,
-    /// Its place among its coder's lines.
-    pub place: usize,
 }
 
 /// A coding with what its question needs.
@@ -45,70 +31,14 @@ pub struct Decided {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(books: &'a Books, rulings: &'a Rulings, period: Option<Period>) -> Self {
-        let end = period.map_or(Date::MAX, Period::last_day);
-        let postings = History::of(books, rulings, end).costs;
-        let posted =
-            postings.iter().filter_map(|it| Some((it.bill?, (Period::of(it.posted), it.cost.account)))).collect();
-        let mut batch = Self { books, rulings, period, lines: Vec::new(), coders: [None, None], posted };
-        let mut asking: Vec<u32> = (0..books.bills.len() as u32).filter(|&at| batch.asks(at)).collect();
-        asking.par_sort_by_key(|&at| {
-            (books.bills[at as usize].date, &books.bills[at as usize].id, books.bills[at as usize].line)
-        });
-
-        let mut is_asking = vec![false; books.bills.len()];
-        asking.iter().for_each(|&at| is_asking[at as usize] = true);
-        let known =
-            postings.iter().filter(|it| it.posted <= end && it.bill.is_none_or(|bill| !is_asking[bill as usize]));
-        let history: Vec<Cost> = known.map(|it| it.cost).collect();
-        let has_departments = history.iter().filter(|cost| !cost.department.is_empty()).count() * 2 > history.len();
-        let coder_of = |at: u32| usize::from(has_departments && books.bills[at as usize].department.is_empty());
-
-        let mut asked = [Vec::new(), Vec::new()];
-        for bill in asking {
-            let coder = coder_of(bill);
-            batch.lines.push(Asked { bill, coder, place: asked[coder].len() });
-            asked[coder].push(Cost::of_bill(books, bill));
-        }
+    pub fn new(books: &'a Books, rulings: &'a Rulings, study: &'a Study) -> Self {
         let in_force = rulings.in_force();
-        let mine = |coder: usize| {
-            (!asked[coder].is_empty())
-                .then(|| Coder::new(books, &in_force, Mined::new(history.clone(), &asked[coder], coder == 0)))
-        };
-        batch.coders = rayon::join(|| mine(0), || mine(1)).into();
-        for line in &mut batch.lines {
-            line.place += batch.coders[line.coder].as_ref().map_or(0, |coder| coder.mined.replayed.len());
-        }
-        batch
-    }
-
-    /// A close codes its month's lines, earlier ones that have not reached the ledger, and later ones that are for
-    /// service by its end.
-    fn asks(&self, at: u32) -> bool {
-        let line = &self.books.bills[at as usize];
-        let is_due = |period: Period| match Period::of(line.date).cmp(&period) {
-            std::cmp::Ordering::Less => self.posted.get(&at).is_none_or(|(month, _)| *month > period),
-            std::cmp::Ordering::Equal => true,
-            std::cmp::Ordering::Greater => {
-                matches!(self.service(line), Ok(Some((first, _))) if first <= period.last_day())
-            }
-        };
-        line.account.is_empty() && self.period.is_none_or(is_due)
-    }
-
-    fn service(&self, line: &BillLine) -> Result<Option<(Date, Date)>, String> {
-        self.rulings
-            .answered(line)
-            .and_then(|said| said.service)
-            .map_or_else(|| cutoff::service(line), |days| Ok(Some(days)))
+        let coders = study.mined.each_ref().map(|mined| Some(Coder::new(books, &in_force, mined.as_ref()?)));
+        Self { books, rulings, study, coders }
     }
 
     pub fn coder(&self, asked: Asked) -> &Coder<'a> {
         self.coders[asked.coder].as_ref().expect("a coder is made for every line that asks")
-    }
-
-    pub fn shares_coder(one: Asked, other: Asked) -> bool {
-        one.coder == other.coder
     }
 
     pub fn decide(&self, asked: Asked) -> Decided {
@@ -126,7 +56,7 @@ impl<'a> Batch<'a> {
             let answer = Rule::new(books, scope, &said.account, Source::Bill { by: said.by.clone() });
             (account, rule, doubt) = (&said.account, Some(answer), None);
         }
-        let service = self.service(line);
+        let service = self.rulings.service(line);
         let periods = match service {
             Ok(Some(days)) => cutoff::split(line.amount, days),
             _ => BTreeMap::from([(Period::of(line.date), line.amount)]),
@@ -167,17 +97,17 @@ impl<'a> Batch<'a> {
             .zip(&self.books.bills)
             .filter(|(_, line)| line.order.is_empty())
             .filter_map(move |(bill, line)| {
-                let (decided, posted) = (by_bill.get(&bill), self.posted.get(&bill));
+                let (decided, posted) = (by_bill.get(&bill), self.study.posted.get(&bill));
                 let unposted =
                     if decided.is_some() { Period::of(line.date).max(period) } else { Period::of(line.date) };
                 let booked = Some(posted.map_or(unposted, |(month, _)| *month)).filter(|booked| *booked >= period)?;
                 if booked > period && !line.account.is_empty() {
                     return None; // the payables controls accrue the bills that came with an account
                 }
-                let service = self.service(line).ok()??;
+                let service = self.rulings.service(line).ok()??;
                 let coded = decided.filter(|it| it.doubt.is_none()).map(|it| it.coding.account.as_str());
                 let account = posted
-                    .map(|(_, account)| *account)
+                    .map(|(_, account)| account.as_str())
                     .or(coded)
                     .or(Some(line.account.as_str()).filter(|it| !it.is_empty()))?;
                 let expense = decided

@@ -5,7 +5,7 @@ use books::{Text, format_text};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::history::Cost;
+use super::cost::Cost;
 use super::mine::{Detail, Extent, Hold, Mined, Opinion};
 use super::notes::{Directive, Notes, Threshold, Weighed};
 use super::reach::{Reach, Reaches, vendor_numbers};
@@ -50,7 +50,7 @@ pub struct Judged<'c> {
 /// The policy as it stands, ready to judge the lines that it was mined with.
 pub struct Coder<'a> {
     pub books: &'a Books,
-    pub mined: Mined<'a>,
+    pub mined: &'a Mined,
     pub notes: Weighed,
     pub reaches: Reaches<'a>,
     /// Beside the history.
@@ -70,8 +70,8 @@ impl Doubt {
 }
 
 impl<'a> Coder<'a> {
-    pub fn new(books: &'a Books, rulings: &[InForce<'a>], mined: Mined<'a>) -> Self {
-        let (mut notes, number) = (Notes::read(books, &mined), vendor_numbers(&mined));
+    pub fn new(books: &'a Books, rulings: &[InForce<'a>], mined: &'a Mined) -> Self {
+        let (mut notes, number) = (Notes::read(books, mined), vendor_numbers(mined));
         let stated = rulings.iter().filter(|held| held.ruling.kind == RulingKind::Threshold);
         notes.thresholds.extend(stated.filter_map(|held| {
             let Scope { vendor, from, since, .. } = &held.ruling.scope;
@@ -85,8 +85,8 @@ impl<'a> Coder<'a> {
                 effective: *since,
             })
         }));
-        let notes = Weighed::new(books, &mined, notes);
-        let reaches = Reaches::new(books, &mined, &notes, rulings);
+        let notes = Weighed::new(books, mined, notes);
+        let reaches = Reaches::new(books, mined, &notes, rulings);
         let materiality = books.size(books.settings.policy.materiality);
         let mut coder = Self { books, mined, notes, reaches, trials: Vec::new(), cut: 0.0, materiality };
         coder.trials = (0..coder.mined.replayed.len()).into_par_iter().map(|at| coder.trial(at)).collect();
@@ -95,11 +95,11 @@ impl<'a> Coder<'a> {
     }
 
     fn trial(&self, at: usize) -> Trial {
-        let (cost, line, opinion) = (&self.mined.costs[at], &self.mined.lines.lines[at], self.mined.replayed[at]);
+        let (cost, line, opinion) = (self.mined.cost(at), &self.mined.lines.lines[at], self.mined.replayed[at]);
         let unopposed = |account| {
             let (account, month) = (self.mined.account(account), Some(line.month));
-            self.notes.against_vendor(cost, line.vendor, account, opinion.rule, month).is_empty()
-                && self.notes.crossed(self.books, &self.mined, at, account, month).is_none()
+            self.notes.against_vendor(&cost, line.vendor, account, opinion.rule, month).is_empty()
+                && self.notes.crossed(self.books, self.mined, at, account, month).is_none()
         };
         let eligible =
             opinion.hold.is_none() && !self.is_material(line.size, &opinion) && opinion.account.is_some_and(unopposed);
@@ -117,8 +117,8 @@ impl<'a> Coder<'a> {
         size > self.materiality && opinion.rule.is_none_or(|rule| size > rule.most)
     }
 
-    pub fn line(&self, at: usize) -> (&Cost<'a>, u32) {
-        (&self.mined.costs[at], self.mined.lines.lines[at].vendor)
+    pub fn line(&self, at: usize) -> (Cost<'a>, u32) {
+        (self.mined.cost(at), self.mined.lines.lines[at].vendor)
     }
 
     pub fn mined_rule(&self, at: usize, opinion: &Opinion) -> Option<Rule> {
@@ -142,7 +142,7 @@ impl<'a> Coder<'a> {
 
     fn by_ruling<'c>(&'c self, at: usize, judged: &mut Judged<'c>) -> bool {
         let (cost, vendor) = self.line(at);
-        let Some(reach) = self.reaches.covering(cost, vendor) else { return false };
+        let Some(reach) = self.reaches.covering(&cost, vendor) else { return false };
         let (ruling, opinion) = (reach.ruling(), judged.detail.opinion);
         let rival = judged.rule.take_if(|rule| {
             let mined = conditions(&rule.scope);
@@ -181,7 +181,7 @@ impl<'a> Coder<'a> {
         let (cost, vendor) = self.line(at);
         let mut scope = Scope { vendor: cost.vendor.into(), ..Scope::default() };
         let amount = |size| Some(self.books.of_size(size).decimal());
-        let (account, source) = match (self.notes.moved(cost, vendor), judged.detail.opinion.hold) {
+        let (account, source) = match (self.notes.moved(&cost, vendor), judged.detail.opinion.hold) {
             (Some(directive), _) => {
                 scope.since = Some(directive.start());
                 (directive.to[0].as_str(), Source::Note(directive.passage.clone()))
@@ -262,7 +262,7 @@ impl<'a> Coder<'a> {
     fn check_notes<'c>(&'c self, at: usize, judged: &mut Judged<'c>) {
         let (cost, vendor) = self.line(at);
         let cited = judged.detail.opinion.rule.filter(|_| judged.reach.is_none());
-        judged.held_by = self.notes.against_vendor(cost, vendor, judged.account, cited, None);
+        judged.held_by = self.notes.against_vendor(&cost, vendor, judged.account, cited, None);
         judged.held_by.retain(|it| judged.reach.is_none_or(|reach| !reach.ruling().settles.contains(&it.passage.note)));
         if let Some(latest) = judged.held_by.first() {
             let passages: Vec<_> = judged.held_by.iter().map(|it| it.passage.clone()).collect();
@@ -275,7 +275,7 @@ impl<'a> Coder<'a> {
             judged.account = latest.to.first().map_or(judged.account, Text::as_str);
             return;
         }
-        let Some(threshold) = self.notes.crossed(self.books, &self.mined, at, judged.account, None) else { return };
+        let Some(threshold) = self.notes.crossed(self.books, self.mined, at, judged.account, None) else { return };
         let above = cost.size() >= threshold.size;
         let vouched = |reach: &Reach| {
             let end = if above { reach.confirmed.1 } else { reach.confirmed.0 };
@@ -289,8 +289,12 @@ impl<'a> Coder<'a> {
         let doubt = judged.doubt.get_or_insert_with(|| Doubt::new(Reason::Ambiguous, String::new()));
         (doubt.why, doubt.topic) = (format!("{} {said}", doubt.why).trim_start().into(), None);
         doubt.passages.extend(threshold.passage().cloned());
-        judged.account =
-            threshold.upper.as_deref().filter(|_| above && doubt.reason != Reason::NoRule).unwrap_or(judged.account);
+        let mut guesses = judged.detail.accounts.iter().map(|(account, _)| self.mined.account(*account));
+        let on_its_side = match above {
+            true => threshold.upper.as_deref().filter(|_| doubt.reason != Reason::NoRule),
+            false => guesses.find(|account| !threshold.is_upper(self.books, account)),
+        };
+        judged.account = on_its_side.unwrap_or(judged.account);
     }
 
     fn last_doubt(&self, at: usize, judged: &Judged) -> Option<Doubt> {

@@ -1,29 +1,24 @@
-//! The policy as a document: each rule with its evidence, its exceptions and its replayed record.
+//! The policy as a document.
 
 use std::collections::BTreeMap;
 
-use books::policy::RulingKind;
-use books::{Date, Money, Period, Text};
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use books::policy::{Ruling, RulingKind};
+use books::{Date, Period, Text};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::Rulings;
+use super::clauses::{Clause, Conflict, explain};
 use super::coder::Coder;
-use super::history::{Cost, History};
-use super::mine::{Hold, Mined};
-use super::reach::{Reach, vendor_numbers};
+use super::reach::Reach;
 use super::replay::{self, Backtest, Replayed};
-use super::rule::{Passage, Rule, Source};
-use super::rulings::Changed;
+use super::rule::{Rule, sentence};
+use super::rulings::{Change, Changed};
+use super::study::Study;
+use super::words::vendor_key;
 use crate::Books;
 
-/// How many lines are judged at once.
-const BATCH: usize = 4096;
-/// How many of a rule's agreeing lines are listed.
-const EXAMPLES: usize = 3;
-
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Policy {
     pub company: Text,
     pub version: u32,
@@ -38,35 +33,6 @@ pub struct Policy {
     pub versions: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Clause {
-    #[serde(flatten)]
-    pub rule: Rule,
-    /// The past lines that it covers and that agree with it, and the latest of them.
-    pub agreeing: usize,
-    pub examples: Vec<PastLine>,
-    /// The past lines that it covers and that went elsewhere.
-    pub exceptions: Vec<PastLine>,
-    pub replayed: Replayed,
-    pub notes: Vec<Passage>,
-}
-
-/// A vendor's lines that no rule explains, by account.
-#[derive(Debug, Serialize)]
-pub struct Conflict {
-    pub vendor: Text,
-    pub accounts: BTreeMap<Text, usize>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct PastLine {
-    pub id: Text,
-    pub date: Date,
-    pub description: Text,
-    pub amount: Money,
-    pub account: Text,
-}
-
 #[derive(Debug, Default, Serialize)]
 pub struct Difference {
     pub added: Vec<Rule>,
@@ -75,15 +41,17 @@ pub struct Difference {
     pub changed: Vec<(Rule, Rule)>,
 }
 
-/// The policy mined from all that was posted by the end of `period`.
-pub fn coder_at<'a>(books: &'a Books, rulings: &'a Rulings, period: Option<Period>) -> Coder<'a> {
-    let end = period.map_or(Date::MAX, Period::last_day);
-    let history = History::of(books, rulings, end).costs.into_iter().filter(|it| it.posted <= end).map(|it| it.cost);
-    Coder::new(books, &rulings.in_force(), Mined::new(history.collect(), &[], true))
+/// The policy with what it was made from, so that an answer about one vendor redoes only that vendor's rules.
+pub struct KeptPolicy {
+    pub policy: Policy,
+    pub backtest: Backtest,
+    pub period: Option<Period>,
+    study: Study,
 }
 
 pub fn backtest(books: &Books, rulings: &Rulings, period: Option<Period>) -> Backtest {
-    replay::backtest(&coder_at(books, rulings, period).trials, books.settings.policy.max_error)
+    let study = Study::of_history(books, rulings, period);
+    replay::backtest(&study.coder(books, rulings).trials, books.settings.policy.max_error)
 }
 
 /// The sizes from which a cost is an asset, each with who said so.
@@ -103,69 +71,67 @@ pub fn stated(books: &Books, rulings: &Rulings) -> Vec<Rule> {
     rules.map(|held| Reach::as_stated(books, held).rule(books)).collect()
 }
 
-impl PastLine {
-    fn of(cost: &Cost) -> Self {
-        let (id, description, account) = (cost.id.into(), cost.description.into(), cost.account.into());
-        Self { id, date: cost.date, description, amount: cost.amount, account }
+impl KeptPolicy {
+    pub fn new(books: &Books, rulings: &Rulings, period: Option<Period>) -> Self {
+        let study = Study::of_history(books, rulings, period);
+        let (coder, max_error) = (study.coder(books, rulings), books.settings.policy.max_error);
+        let dates = || coder.mined.history().map(|(at, _)| coder.mined.cost(at).date);
+        let mut policy = Policy {
+            company: books.settings.company.clone(),
+            history: dates().next().zip(dates().next_back()),
+            max_error,
+            thresholds: thresholds(&coder),
+            ..Policy::default()
+        };
+        let (backtest, ()) =
+            rayon::join(|| replay::backtest(&coder.trials, max_error), || policy.rewrite(&coder, rulings, |_| true));
+        policy.replayed = backtest.settings.iter().find(|it| it.in_use).map(|it| it.total).unwrap_or_default();
+        drop(coder);
+        Self { policy, backtest, period, study }
     }
-}
 
-impl Clause {
-    fn new(coder: &Coder, rule: Rule, vendor: Option<u32>) -> Self {
-        let notes = &coder.notes.notes;
-        let about = [vendor.and_then(|vendor| notes.of_vendor.get(&vendor)), notes.of_account.get(&rule.account)];
-        let notes = about.into_iter().flatten().flatten().cloned().collect();
-        Self { rule, agreeing: 0, examples: Vec::new(), exceptions: Vec::new(), replayed: Replayed::default(), notes }
-    }
-
-    fn add(&mut self, coder: &Coder, at: usize) {
-        let cost = &coder.mined.costs[at];
-        if cost.account != self.rule.account {
-            self.exceptions.push(PastLine::of(cost));
-        } else {
-            self.agreeing += 1;
-            self.examples.extend((self.agreeing <= EXAMPLES).then(|| PastLine::of(cost)));
+    /// Brings it up to date with later rulings on the same books.
+    pub fn update(&mut self, books: &Books, rulings: &Rulings) {
+        let mut changed = rulings.changed_since(self.policy.version);
+        let vendors: FxHashSet<Text> = changed.clone().map(|ruling| vendor_key(&ruling.scope.vendor)).collect();
+        // A threshold changes the replay, and a rule for any vendor gathers the lines of many.
+        let is_general = |ruling: &Ruling| ruling.kind != RulingKind::Threshold && ruling.scope.vendor.is_empty();
+        let reaches_all = changed.any(|ruling| ruling.kind == RulingKind::Threshold || is_general(ruling))
+            || !vendors.is_empty() && rulings.in_force().iter().any(|held| is_general(held.ruling));
+        if reaches_all || !self.study.holds(books, rulings) {
+            *self = Self::new(books, rulings, self.period);
+        } else if self.policy.version != rulings.version() {
+            self.policy.rewrite(&self.study.coder(books, rulings), rulings, |vendor| vendors.contains(vendor));
         }
-        self.replayed.add(&coder.trials[at], coder.cut);
     }
 }
 
 impl Policy {
     pub fn of(books: &Books, rulings: &Rulings, period: Option<Period>) -> Self {
-        Self::with_backtest(books, rulings, period).0
+        KeptPolicy::new(books, rulings, period).policy
     }
 
-    pub fn with_backtest(books: &Books, rulings: &Rulings, period: Option<Period>) -> (Self, Backtest) {
-        let coder = coder_at(books, rulings, period);
-        let (mut clauses, conflicted) = explain(&coder, rulings);
-        clauses.sort_by(|a, b| (&a.rule.scope, &a.rule.id).cmp(&(&b.rule.scope, &b.rule.id)));
-        let max_error = books.settings.policy.max_error;
-        let backtest = replay::backtest(&coder.trials, max_error);
-        let in_use = backtest.settings.iter().find(|setting| setting.in_use);
-        let dates = || coder.mined.history().map(|(cost, _)| cost.date);
-        let version = |change: &super::rulings::Change| match &change.what {
+    /// Works out the versions, and the rules of the vendors whose keys are `wanted`.
+    fn rewrite(&mut self, coder: &Coder, rulings: &Rulings, wanted: impl Fn(&str) -> bool) {
+        let (clauses, conflicts) = explain(coder, rulings, &wanted);
+        self.rules.retain(|it| !wanted(&vendor_key(&it.rule.scope.vendor)));
+        self.rules.extend(clauses);
+        self.rules.sort_by(|a, b| (&a.rule.scope, &a.rule.id).cmp(&(&b.rule.scope, &b.rule.id)));
+        self.conflicted.retain(|it| !wanted(&vendor_key(&it.vendor)));
+        self.conflicted.extend(conflicts);
+        self.conflicted.sort_by(|a, b| a.vendor.cmp(&b.vendor));
+        let version = |change: &Change| match &change.what {
             Changed::Made(ruling) => {
                 let verb = match ruling.kind {
                     RulingKind::Lesson => "answered",
                     RulingKind::Rule => "stated the rule",
                     RulingKind::Threshold => "stated the threshold",
                 };
-                format!("{} {verb}: {}", change.by, super::rule::sentence(books, &ruling.scope, &ruling.account))
+                format!("{} {verb}: {}", change.by, sentence(coder.books, &ruling.scope, &ruling.account))
             }
             Changed::Withdrew(version) => format!("{} withdrew version {version}", change.by),
         };
-        let policy = Self {
-            company: books.settings.company.clone(),
-            version: rulings.version(),
-            history: dates().next().zip(dates().next_back()),
-            max_error,
-            replayed: in_use.map(|setting| setting.total).unwrap_or_default(),
-            thresholds: thresholds(&coder),
-            rules: clauses,
-            conflicted,
-            versions: rulings.changes.iter().map(version).collect(),
-        };
-        (policy, backtest)
+        (self.version, self.versions) = (rulings.version(), rulings.changes.iter().map(version).collect());
     }
 
     pub fn since(&self, earlier: &Self) -> Difference {
@@ -183,37 +149,4 @@ impl Policy {
         difference.removed = before.into_values().collect();
         difference
     }
-}
-
-/// Files each past line, latest first, under the rule that would code it today.
-fn explain(coder: &Coder, rulings: &Rulings) -> (Vec<Clause>, Vec<Conflict>) {
-    let (books, number) = (coder.books, vendor_numbers(&coder.mined));
-    let mut clauses: FxHashMap<Text, Clause> = FxHashMap::default();
-    for held in rulings.in_force().into_iter().filter(|held| held.ruling.kind != RulingKind::Threshold) {
-        // A ruling about a vendor with no history yet has no reach worked out; one that has lapsed has none left.
-        let vendor = number(&held.ruling.scope.vendor);
-        let reach = |vendor| coder.reaches.of(vendor).iter().find(|it| it.held.version == held.version).cloned();
-        let rule = vendor.map_or_else(|| Some(Reach::as_stated(books, held)), reach).map(|reach| reach.rule(books));
-        clauses.extend(rule.map(|rule| (rule.id.clone(), Clause::new(coder, rule, vendor.flatten()))));
-    }
-    let mut conflicts: BTreeMap<&str, BTreeMap<Text, usize>> = BTreeMap::new();
-    let latest_first: Vec<usize> = (0..coder.trials.len()).rev().filter(|&at| !coder.mined.costs[at].own).collect();
-    let judge = |batch: &[usize]| batch.par_iter().map(|&at| (at, coder.judge(at))).collect::<Vec<_>>();
-    for (at, judged) in latest_first.chunks(BATCH).flat_map(judge) {
-        let (cost, vendor) = coder.line(at);
-        let superseded = judged.detail.opinion.hold == Some(Hold::Earlier) && judged.reach.is_none();
-        match judged.rule {
-            Some(Rule { source: Source::History { .. }, .. }) if superseded => {}
-            Some(rule) => {
-                clauses.entry(rule.id.clone()).or_insert_with(|| Clause::new(coder, rule, Some(vendor))).add(coder, at)
-            }
-            None if judged.detail.opinion.hold == Some(Hold::NoRule) => {}
-            None => {
-                let name = coder.mined.vendor_name(vendor).unwrap_or(cost.vendor);
-                *conflicts.entry(name).or_default().entry(cost.account.into()).or_default() += 1;
-            }
-        }
-    }
-    let conflict = |(vendor, accounts): (&str, _)| Conflict { vendor: vendor.into(), accounts };
-    (clauses.into_values().collect(), conflicts.into_iter().map(conflict).collect())
 }

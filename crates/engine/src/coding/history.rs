@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Rulings;
+use super::cost::Cost;
 use super::words::vendor_key;
 use crate::keyed::Keyed;
 use crate::prefetch::{AHEAD, prefetch};
@@ -13,50 +13,6 @@ use crate::{Books, Record};
 
 /// How many of the latest lines of one account are tried as the one that a credit takes back.
 const MAX_TRIED: usize = 200;
-
-/// A past cost with the account where it ended up, or a bill line that asks for one.
-#[derive(Clone, Copy, Debug)]
-pub struct Cost<'a> {
-    pub record: Record,
-    pub id: &'a str,
-    pub date: Date,
-    pub vendor: &'a str,
-    pub entity: &'a str,
-    pub department: &'a str,
-    pub description: &'a str,
-    /// In the company's currency, where a rate is known.
-    pub amount: Money,
-    pub account: &'a str,
-    /// tieout chose the account and nobody changed it, so it is no evidence.
-    pub own: bool,
-}
-
-impl<'a> Cost<'a> {
-    pub fn of_bill(books: &'a Books, at: u32) -> Self {
-        let line = &books.bills[at as usize];
-        Self {
-            record: Record::Bill(at),
-            id: &line.id,
-            date: line.date,
-            vendor: if line.vendor.is_empty() { &line.vendor_id } else { &line.vendor },
-            entity: &line.entity,
-            department: &line.department,
-            description: &line.description,
-            amount: books.in_own_currency(line.amount, line.date).unwrap_or(line.amount),
-            account: &line.account,
-            own: false,
-        }
-    }
-
-    pub fn size(&self) -> i64 {
-        size_of(self.amount)
-    }
-}
-
-/// Minor units without the sign, kept small enough to be multiplied.
-pub fn size_of(amount: Money) -> i64 {
-    amount.minor().abs().min(1 << 56) as i64
-}
 
 #[derive(Default)]
 pub struct History<'a> {
@@ -96,7 +52,7 @@ struct Netting<'a> {
 
 impl<'a> History<'a> {
     /// The ledger's costs, with the corrections made up to `end`. With no ledger, the bills that have an account.
-    pub fn of(books: &'a Books, rulings: &Rulings, end: Date) -> Self {
+    pub fn of(books: &'a Books, end: Date) -> Self {
         if books.ledger.is_empty() {
             let coded = (0..books.bills.len() as u32).map(|at| Cost::of_bill(books, at));
             let posting = |cost: Cost<'a>| Posting { cost, posted: cost.date, bill: None, vendor: 0, reference: "" };
@@ -130,7 +86,7 @@ impl<'a> History<'a> {
                 .for_each(|line| [&line.account, &line.party, &line.memo].into_iter().for_each(prefetch));
             netting.enter(entry);
         }
-        netting.link_bills(rulings);
+        netting.link_bills();
         netting.postings.retain(|posting| posting.cost.amount.is_positive());
         Self { costs: netting.postings }
     }
@@ -324,7 +280,7 @@ impl<'a> Netting<'a> {
     }
 
     /// Finds each bill line's posting, by the bill's number or else by its amount.
-    fn link_bills(&mut self, rulings: &Rulings) {
+    fn link_bills(&mut self) {
         let books = self.books;
         let mut unlinked: Keyed<(u32, &str, Option<Money>), Places> = Keyed::default();
         let vendors: Vec<u32> =
@@ -361,7 +317,6 @@ impl<'a> Netting<'a> {
                 (posting.bill, posting.cost.date, posting.cost.entity) = (Some(place), line.date, bill.entity);
                 posting.cost.description =
                     if bill.description.is_empty() { posting.cost.description } else { bill.description };
-                posting.cost.own |= rulings.own_coding(line) == Some(posting.cost.account);
                 false
             });
         }

@@ -5,7 +5,7 @@ use books::{Period, Text};
 use rustc_hash::FxHashMap;
 
 use super::coder::{Coder, Judged};
-use super::history::Cost;
+use super::cost::Cost;
 use super::mine::{Extent, FAR_ABOVE, Hold, is_far, phrase};
 use super::reach::{Reach, overlap};
 use super::rule::is_like;
@@ -23,7 +23,7 @@ fn hull(one: Sizes, other: Sizes) -> Sizes {
 /// An answer, with what the policy made of its first line.
 struct Answering<'c> {
     coder: &'c Coder<'c>,
-    cost: &'c Cost<'c>,
+    cost: Cost<'c>,
     vendor: u32,
     judged: Judged<'c>,
     account: &'c str,
@@ -34,7 +34,7 @@ impl Coder<'_> {
     /// The lesson in coding the lines at `places`, which hang on one question, to `account`. A vendor with no pattern
     /// teaches nothing.
     pub fn lesson(&self, places: &[usize], account: &str, period: Period) -> Option<Ruling> {
-        let lines = || places.iter().map(|&at| &self.mined.costs[at]);
+        let lines = || places.iter().map(|&at| self.mined.cost(at));
         let sizes = lines().map(|cost| (cost.size(), cost.size())).reduce(hull)?;
         let (cost, vendor) = Some(self.line(places[0])).filter(|(cost, _)| !cost.vendor.is_empty())?;
         let it = Answering { coder: self, cost, vendor, judged: self.judge(places[0]), account, sizes };
@@ -56,7 +56,7 @@ impl Coder<'_> {
 
 impl Answering<'_> {
     fn example(&self) -> Scope {
-        let Cost { entity, department, description, .. } = *self.cost;
+        let Cost { entity, department, description, .. } = self.cost;
         Scope { entity: entity.into(), department: department.into(), words: phrase(description), ..Scope::default() }
     }
 
@@ -91,7 +91,7 @@ impl Answering<'_> {
 
     /// The notes that the person has now answered: those that held the line, and those against the answer.
     fn settled(&self) -> Vec<Text> {
-        let against = self.coder.notes.against_vendor(self.cost, self.vendor, self.account, None, None);
+        let against = self.coder.notes.against_vendor(&self.cost, self.vendor, self.account, None, None);
         let mut notes: Vec<_> = self.judged.held_by.iter().chain(&against).map(|it| it.passage.note.clone()).collect();
         notes.sort_unstable();
         notes.dedup();

@@ -5,7 +5,9 @@
 
 mod answer;
 mod batch;
+mod clauses;
 mod coder;
+mod cost;
 mod cutoff;
 pub(crate) mod dates;
 mod document;
@@ -18,6 +20,7 @@ mod reach;
 mod replay;
 mod rule;
 mod rulings;
+mod study;
 pub(crate) mod words;
 
 use books::event::Event;
@@ -27,12 +30,14 @@ use serde::Serialize;
 
 pub use answer::{Refusal, Reply, answer, state};
 use batch::{Batch, Decided};
+pub use clauses::{Clause, PastLine};
 pub use coder::Reason;
-pub use document::{Clause, Difference, PastLine, Policy, backtest, stated};
+pub use document::{Difference, KeptPolicy, Policy, backtest, stated};
 pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
 pub use rulings::Rulings;
+pub use study::Study;
 
 use crate::{Books, Context, Finding, Outcome};
 
@@ -86,14 +91,14 @@ pub fn controls() -> [&'static crate::Control; 2] {
 
 /// Codes the month's bill lines. The texts are the capitalisation thresholds that applied, and the outcome holds the
 /// questions and the cutoff entries.
-pub fn run(context: Context) -> (Vec<Coding>, Vec<String>, Outcome) {
+pub fn run(context: Context, study: &Study) -> (Vec<Coding>, Vec<String>, Outcome) {
     let Context { books, decisions, period } = context;
     let (mut codings, mut thresholds, mut cutoffs) = (Vec::new(), Vec::new(), Vec::new());
     let asked = Outcome::of(&questions::CONTROL, books, || {
-        let batch = Batch::new(books, &decisions.coding, Some(period));
+        let batch = Batch::new(books, &decisions.coding, study);
         let (decided, questions) = decide(&batch);
         cutoffs.par_extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
-        thresholds.extend(batch.lines.first().into_iter().flat_map(|it| document::thresholds(batch.coder(*it))));
+        thresholds.extend(study.lines.first().into_iter().flat_map(|it| document::thresholds(batch.coder(*it))));
         codings.extend(decided.into_iter().map(|it| it.coding));
         Ok(questions)
     });
@@ -103,12 +108,14 @@ pub fn run(context: Context) -> (Vec<Coding>, Vec<String>, Outcome) {
 
 /// Codes every bill line that has no account, by the ledger or else by the lines that have one.
 pub fn code(books: &Books) -> (Vec<Coding>, Vec<Finding>) {
-    let (decided, questions) = decide(&Batch::new(books, &Rulings::default(), None));
+    let rulings = Rulings::default();
+    let study = Study::for_bills(books, &rulings, None);
+    let (decided, questions) = decide(&Batch::new(books, &rulings, &study));
     (decided.into_iter().map(|it| it.coding).collect(), questions)
 }
 
 fn decide(batch: &Batch) -> (Vec<Decided>, Vec<Finding>) {
-    let mut decided: Vec<_> = batch.lines.par_iter().map(|&asked| batch.decide(asked)).collect();
+    let mut decided: Vec<_> = batch.study.lines.par_iter().map(|&asked| batch.decide(asked)).collect();
     let questions = questions::ask(batch, &mut decided);
     (decided, questions)
 }

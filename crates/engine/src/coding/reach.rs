@@ -4,7 +4,7 @@ use books::policy::{Ruling, RulingKind, Scope};
 use books::{AccountClass, Period};
 use rustc_hash::FxHashMap;
 
-use super::history::Cost;
+use super::cost::Cost;
 use super::mine::{FAR_ABOVE, FAR_BELOW, Mined};
 use super::notes::Weighed;
 use super::rule::{AMOUNTS, Rule, Source, conditions, is_like};
@@ -126,7 +126,7 @@ impl<'a> Reaches<'a> {
 
 struct Bounds<'b> {
     books: &'b Books,
-    mined: &'b Mined<'b>,
+    mined: &'b Mined,
     notes: &'b Weighed,
     /// The smallest line in each account.
     least: Vec<i64>,
@@ -185,7 +185,7 @@ impl Bounds<'_> {
     /// keeps to those of its own line.
     fn narrowed(&self, vendor: u32, lesson: &Reach, others: &[&Reach], all: &[Reach]) -> Scope {
         let mut scope = lesson.scope.clone();
-        let agrees = |cost: &&Cost| cost.account == lesson.ruling().account && is_like(&lesson.scope, cost);
+        let agrees = |cost: &Cost| cost.account == lesson.ruling().account && is_like(&lesson.scope, cost);
         let is_backed = || self.mined.evidence_of(vendor).filter(agrees).nth(2).is_some();
         let Some(example) = lesson.ruling().example.as_ref().filter(|_| !others.is_empty() && !is_backed()) else {
             return scope;

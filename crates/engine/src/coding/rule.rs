@@ -4,7 +4,7 @@ use books::policy::{Quote, Scope};
 use books::{Date, Decimal, Money, Text, format_text, short_code};
 use serde::Serialize;
 
-use super::history::{Cost, size_of};
+use super::cost::{Cost, size_of};
 use super::words::{vendor_key, words};
 use crate::Books;
 

@@ -5,6 +5,8 @@ use books::policy::{CodedLine, Ruling};
 use books::{BillLine, Date, Period, Text, short_code};
 use rustc_hash::FxHashMap;
 
+use super::cutoff;
+
 #[derive(Clone, Debug, Default)]
 pub struct Rulings {
     /// The change that made each version of the policy, from version 1. Version 0 is what history alone says.
@@ -97,6 +99,17 @@ impl Rulings {
         Self { changes: self.changes.iter().take(version as usize).cloned().collect(), ..self.clone() }
     }
 
+    /// The rulings that were made or withdrawn after `version`.
+    pub(super) fn changed_since(&self, version: u32) -> impl Iterator<Item = &Ruling> + Clone {
+        self.changes.iter().skip(version as usize).filter_map(|change| {
+            let made = match change.what {
+                Changed::Made(_) => change,
+                Changed::Withdrew(version) => self.changes.get((version as usize).checked_sub(1)?)?,
+            };
+            if let Changed::Made(ruling) = &made.what { Some(&**ruling) } else { None }
+        })
+    }
+
     /// Oldest first.
     pub fn in_force(&self) -> Vec<InForce<'_>> {
         let mut rulings = Vec::new();
@@ -111,6 +124,11 @@ impl Rulings {
 
     pub fn answered(&self, line: &BillLine) -> Option<&Answered> {
         self.answered.get(&(line.id.clone(), line.line)).filter(|said| said.fingerprint == fingerprint(line))
+    }
+
+    /// The days that the line is for, by an answer or else by the bill; or why they are in doubt.
+    pub(super) fn service(&self, line: &BillLine) -> Result<Option<(Date, Date)>, String> {
+        self.answered(line).and_then(|said| said.service).map_or_else(|| cutoff::service(line), |days| Ok(Some(days)))
     }
 
     /// The account that tieout gave the line by itself, unless a person has since named one.

@@ -46,6 +46,6 @@ pub fn operations() -> Vec<Operation> {
 /// Does the slow work behind the pages before anyone waits for it. What fails here fails again on its page.
 pub fn warm(desk: &Desk) {
     _ = desk.with_books(|company| Ok(_ = company.result(company.period(None)?)?.graph()));
-    _ = policy::document(desk, None);
+    _ = desk.with_books(|company| Ok(_ = company.policy(company.period(None)?)?));
     _ = files::survey(desk);
 }

@@ -1,16 +1,13 @@
 //! The coding policy, and the rules made from approvals.
 
-use std::sync::Arc;
-
-use books::Period;
-use engine::coding::Policy;
+use books::event;
+use engine::coding::{Clause, KeptPolicy};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::list::{Search, merged, page};
 use crate::call::Call;
-use crate::desk::Desk;
 use crate::operation::Operation;
 use crate::reply::{Reply, Result};
 
@@ -25,29 +22,6 @@ pub fn operations() -> Vec<Operation> {
     ]
 }
 
-pub fn document(desk: &Desk, period: Option<Period>) -> Result<Arc<Value>> {
-    desk.with_books(|company| {
-        let period = company.period(period)?;
-        let stamp = format!("{period} {} {:?}", company.decisions().coding.version(), company.files());
-        let engine::Context { books, decisions, .. } = company.context(period)?;
-        desk.policy.get(stamp, || {
-            let (mut policy, backtest) = Policy::with_backtest(books, &decisions.coding, Some(period));
-            let rules = std::mem::take(&mut policy.rules).into_iter().map(|mut clause| {
-                let counted = json!({ "exception_count": clause.exceptions.len() });
-                clause.exceptions.truncate(EXCEPTIONS_GIVEN);
-                merged(json!(clause), counted)
-            });
-            let in_force = decisions.coding.in_force();
-            let versions = policy.versions.iter().zip(1..).map(|(text, version)| {
-                json!({ "version": version, "text": text, "in_force": in_force.iter().any(|it| it.version == version) })
-            });
-            let summary =
-                merged(json!(policy), json!({ "versions": versions.collect::<Vec<_>>(), "backtest": backtest }));
-            Ok(json!({ "summary": summary, "rules": rules.collect::<Vec<_>>() }))
-        })
-    })
-}
-
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default)]
 struct Filter {
@@ -57,22 +31,37 @@ struct Filter {
 }
 
 fn policy(call: &Call, Filter { search, offset, limit }: Filter) -> Result {
-    let (desk, search) = (call.desk()?, Search::new(&search));
-    call.shared.desks.keep_loaded(&desk);
-    let document = document(&desk, call.period)?;
-    let rules = document["rules"].as_array().into_iter().flatten();
-    let rules = rules.filter(|rule| search.finds(&[rule["text"].as_str().unwrap_or_default()], String::new));
-    let (remembered, proposed) = desk.with_log(|company| {
-        let view =
-            |(rule, by): &(books::event::Rule, _)| merged(json!(rule), json!({ "text": rule.to_string(), "by": by }));
-        Ok((
-            company.decisions().rules.values().map(view).collect::<Vec<_>>(),
-            company.proposed_rules(company.period(call.period)?),
-        ))
-    })?;
-    let lists =
-        json!({ "rules": page(rules, offset, limit, Value::clone), "remembered": remembered, "proposed": proposed });
-    Ok(Reply::json(merged(document["summary"].clone(), lists)))
+    let search = Search::new(&search);
+    call.company(|company| {
+        let period = company.period(call.period)?;
+        let view = |(rule, by): &(event::Rule, _)| merged(json!(rule), json!({ "text": rule.to_string(), "by": by }));
+        let remembered: Vec<_> = company.decisions().rules.values().map(view).collect();
+        let in_force: Vec<_> = company.decisions().coding.in_force().iter().map(|it| it.version).collect();
+        let proposed = company.proposed_rules(period);
+        let KeptPolicy { policy, backtest, .. } = company.policy(period)?;
+        let version =
+            |(text, version)| json!({ "version": version, "text": text, "in_force": in_force.contains(&version) });
+        let rules = policy.rules.iter().filter(|it| search.finds(&[&it.rule.text], String::new));
+        Ok(Reply::json(json!({
+            "company": policy.company,
+            "version": policy.version,
+            "history": policy.history,
+            "max_error": policy.max_error,
+            "replayed": policy.replayed,
+            "thresholds": policy.thresholds,
+            "conflicted": policy.conflicted,
+            "versions": policy.versions.iter().zip(1..).map(version).collect::<Vec<_>>(),
+            "backtest": backtest,
+            "rules": page(rules, offset, limit, clause),
+            "remembered": remembered,
+            "proposed": proposed,
+        })))
+    })
+}
+
+fn clause(clause: &Clause) -> Value {
+    let given = &clause.exceptions[..clause.exceptions.len().min(EXCEPTIONS_GIVEN)];
+    merged(json!(clause), json!({ "exceptions": given, "exception_count": clause.exceptions.len() }))
 }
 
 #[derive(Deserialize, JsonSchema)]

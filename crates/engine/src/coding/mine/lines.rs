@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::coding::history::Cost;
+use crate::coding::cost::Cost;
 use crate::coding::words::{telling_words, vendor_key};
 use crate::keyed::Keyed;
 
@@ -124,11 +124,11 @@ impl<T: Hash + Eq> Numbers<T> {
 }
 
 /// One line for each cost, in the same order.
-pub struct Lines<'a> {
+pub struct Lines {
     pub lines: Vec<Line>,
     pub word_cells: Vec<WordCell>,
     pub cells: usize,
-    pub accounts: Vec<&'a str>,
+    pub accounts: Vec<Text>,
     /// By `vendor_key`.
     pub vendors: Vec<Text>,
     pub words: Vec<Text>,
@@ -206,8 +206,8 @@ impl Facts {
     }
 }
 
-impl<'a> Lines<'a> {
-    pub fn of(costs: &[Cost<'a>], departments: bool) -> Self {
+impl Lines {
+    pub fn of(costs: &[Cost], departments: bool) -> Self {
         let mut filer = Filer::default();
         let (mut lines, mut facts): (Vec<_>, Vec<_>) = costs.iter().map(|cost| filer.file(cost, departments)).unzip();
         rank(&mut lines, &mut facts);
@@ -218,7 +218,7 @@ impl<'a> Lines<'a> {
             lines,
             word_cells,
             cells,
-            accounts,
+            accounts: accounts.into_iter().map(Text::from).collect(),
             vendors: filer.vendors.into_values(),
             words,
         }

@@ -20,7 +20,7 @@ use lines::{Lines, MAX_WORDS};
 use memory::{Memory, View};
 use scorer::{Candidate, Scorer};
 
-use super::history::Cost;
+use super::cost::{Cost, Costs};
 use super::words::telling_words;
 use crate::Books;
 
@@ -58,21 +58,21 @@ pub struct Detail {
     pub splits_by_amount: bool,
 }
 
-pub struct Mined<'a> {
+pub struct Mined {
     /// The history, oldest first, and then the lines to code.
-    pub costs: Vec<Cost<'a>>,
+    costs: Costs,
     /// For each line of history, what the months before it said.
     pub replayed: Vec<Opinion>,
-    pub lines: Lines<'a>,
+    pub lines: Lines,
     by_vendor: Vec<Vec<u32>>,
-    account_numbers: FxHashMap<&'a str, u32>,
+    account_numbers: FxHashMap<Text, u32>,
     memory: Memory,
     scorer: Scorer,
 }
 
-impl<'a> Mined<'a> {
+impl Mined {
     /// Without `departments`, history is mined and replayed as if it had none, to suit lines that have none.
-    pub fn new(mut costs: Vec<Cost<'a>>, asked: &[Cost<'a>], departments: bool) -> Self {
+    pub fn new<'a>(mut costs: Vec<Cost<'a>>, asked: &[Cost<'a>], departments: bool) -> Self {
         let last = costs.iter().map(|cost| cost.date).max();
         let now = last.min(asked.iter().map(|cost| cost.date).max().or(last)).map(Period::of);
         let is_recent = |now: Period, cost: &Cost| now.months_since(Period::of(cost.date)).abs() < MONTHS_KEPT;
@@ -82,16 +82,16 @@ impl<'a> Mined<'a> {
         });
         let known = costs.len();
         costs.extend_from_slice(asked);
-        let lines = Lines::of(&costs, departments);
+        let (lines, kept) = rayon::join(|| Lines::of(&costs, departments), || Costs::new(&costs));
         let mut by_vendor = vec![Vec::new(); lines.vendors.len()];
         (0..).zip(&lines.lines[..known]).for_each(|(at, line)| by_vendor[line.vendor as usize].push(at));
         let mut mined = Self {
-            account_numbers: lines.accounts.iter().copied().zip(0..).collect(),
+            account_numbers: lines.accounts.iter().cloned().zip(0..).collect(),
             replayed: Vec::with_capacity(known),
             memory: Memory::new(&lines),
             scorer: Scorer::new(known),
             by_vendor,
-            costs,
+            costs: kept,
             lines,
         };
         mined.replay(known);
@@ -128,7 +128,7 @@ impl<'a> Mined<'a> {
         let (opinions, mut shares): (Vec<_>, Vec<_>) = places.clone().into_par_iter().chunks(SHARE).map(judge).unzip();
         self.replayed.extend(opinions.into_iter().flatten());
         // Like lines stand together, and learning a run of them would swing the weights.
-        let mut lessons: Vec<usize> = places.clone().filter(|at| !self.costs[*at].own).collect();
+        let mut lessons: Vec<usize> = places.clone().filter(|at| !self.cost(*at).own).collect();
         lessons.sort_unstable_by_key(|at| (*at as u32).wrapping_mul(0x9E37_79B9));
         let Self { lines, replayed, scorer, memory, costs, .. } = self;
         let first = places.start;
@@ -142,7 +142,7 @@ impl<'a> Mined<'a> {
             for (line, opinion) in lessons.iter().map(|&at| (&lines.lines[at], replayed[at])) {
                 memory.note_form(line, opinion.account.filter(|_| opinion.hold != Some(Hold::NoRule)), opinion.ruled);
             }
-            memory.learn(lines, places.map(|at| (&lines.lines[at], costs[at].own)));
+            memory.learn(lines, places.map(|at| (&lines.lines[at], costs.get(at).own)));
         };
         rayon::join(train, remember);
     }
@@ -182,7 +182,7 @@ impl<'a> Mined<'a> {
 
     /// The conditions of a rule that was cited for the line at `at`.
     pub fn scope(&self, books: &Books, at: usize, rule: &Citation) -> Scope {
-        let (cost, line) = (&self.costs[at], &self.lines.lines[at]);
+        let (cost, line) = (self.cost(at), &self.lines.lines[at]);
         let mut scope =
             Scope { vendor: self.vendor_name(line.vendor).unwrap_or(cost.vendor).into(), ..Scope::default() };
         if let Key::VendorUnit | Key::VendorUnitPhrase | Key::VendorUnitAmount = rule.key {
@@ -208,29 +208,35 @@ impl<'a> Mined<'a> {
 
     fn day(&self, day: i32) -> Option<Date> {
         let history = &self.lines.lines[..self.replayed.len()];
-        self.costs.get(history.partition_point(|line| line.day < day)).map(|cost| cost.date)
+        let at = history.partition_point(|line| line.day < day);
+        (at < self.lines.lines.len()).then(|| self.cost(at).date)
+    }
+
+    #[inline]
+    pub fn cost(&self, at: usize) -> Cost<'_> {
+        self.costs.get(at)
     }
 
     /// As its latest line spells it.
-    pub fn vendor_name(&self, vendor: u32) -> Option<&'a str> {
-        self.by_vendor[vendor as usize].last().map(|&at| self.costs[at as usize].vendor)
+    pub fn vendor_name(&self, vendor: u32) -> Option<&str> {
+        self.by_vendor[vendor as usize].last().map(|&at| self.cost(at as usize).vendor)
     }
 
-    pub fn account(&self, number: u32) -> &'a str {
-        self.lines.accounts[number as usize]
+    pub fn account(&self, number: u32) -> &str {
+        &self.lines.accounts[number as usize]
     }
 
     pub fn account_number(&self, account: &str) -> Option<u32> {
         self.account_numbers.get(account).copied()
     }
 
-    pub fn history(&self) -> impl DoubleEndedIterator<Item = (&Cost<'a>, &Line)> {
-        self.costs.iter().zip(&self.lines.lines[..self.replayed.len()])
+    pub fn history(&self) -> impl DoubleEndedIterator<Item = (usize, &Line)> {
+        self.lines.lines[..self.replayed.len()].iter().enumerate()
     }
 
     /// The vendor's lines that people coded, oldest first.
-    pub fn evidence_of(&self, vendor: u32) -> impl DoubleEndedIterator<Item = &Cost<'a>> {
-        self.by_vendor[vendor as usize].iter().map(|&at| &self.costs[at as usize]).filter(|cost| !cost.own)
+    pub fn evidence_of(&self, vendor: u32) -> impl DoubleEndedIterator<Item = Cost<'_>> {
+        self.by_vendor[vendor as usize].iter().map(|&at| self.cost(at as usize)).filter(|cost| !cost.own)
     }
 }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Directive, Notes, Threshold};
 use crate::Books;
-use crate::coding::history::Cost;
+use crate::coding::cost::Cost;
 use crate::coding::mine::{Citation, Extent, Key, Mined, is_far};
 use crate::coding::rule::Source;
 use crate::coding::words::{telling_words, words};
@@ -44,7 +44,7 @@ impl Directive {
 }
 
 impl Followed {
-    fn of(directive: &Directive, lines: &[&Cost]) -> Self {
+    fn of(directive: &Directive, lines: &[Cost]) -> Self {
         let (before, since) = lines.split_at(lines.partition_point(|cost| cost.date < directive.start()));
         let named =
             |text: &str| words(text).next().is_some() && words(text).all(|word| directive.words.contains(&word));
@@ -198,7 +198,7 @@ impl Weighed {
         account: &str,
         month: Option<Period>,
     ) -> Option<&Threshold> {
-        let (cost, line) = (&mined.costs[at], &mined.lines.lines[at]);
+        let (cost, line) = (mined.cost(at), &mined.lines.lines[at]);
         let crosses = |&(place, threshold): &(usize, &Threshold)| {
             // A note's "over" and "or more" are not told apart, so its very amount asks.
             let on_it = line.size == threshold.size && matches!(threshold.source, Source::Note(_));
@@ -223,7 +223,8 @@ impl Weighed {
 
 fn exceeded(mined: &Mined, threshold: &Threshold) -> FxHashMap<(Option<u32>, u32), Period> {
     let mut first = FxHashMap::default();
-    for (cost, line) in mined.history().filter(|(cost, line)| line.size >= threshold.size && !cost.own) {
+    let large = mined.history().filter(|(_, line)| line.size >= threshold.size);
+    for (cost, line) in large.map(|(at, line)| (mined.cost(at), line)).filter(|(cost, _)| !cost.own) {
         first.entry((None, line.account)).or_insert(line.month);
         if cost.date >= threshold.start() {
             first.entry((Some(line.vendor), line.account)).or_insert(line.month);
@@ -239,7 +240,7 @@ fn concerned(books: &Books, mined: &Mined, threshold: &Threshold) -> Vec<bool> {
     let upper: Vec<bool> = accounts.iter().map(|account| threshold.is_upper(books, account)).collect();
     let name_words = |code: &str| books.account(code).into_iter().flat_map(|it| telling_words(&it.name));
     let upper_words: Vec<Text> = threshold.upper.iter().flat_map(|upper| name_words(upper)).collect();
-    let alike = |code: &&str| {
+    let alike = |code: &Text| {
         threshold.named.iter().any(|it| it == code) || name_words(code).any(|it| upper_words.contains(&it))
     };
     let mut concerned: Vec<bool> = accounts.iter().map(alike).collect();

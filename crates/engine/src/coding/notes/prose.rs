@@ -122,7 +122,7 @@ fn joined(words: impl Iterator<Item = Text>) -> Text {
 }
 
 impl Names {
-    pub fn new(books: &Books, vendors: &[Text], posted_to: &[&str]) -> Self {
+    pub fn new(books: &Books, vendors: &[Text], posted_to: &[Text]) -> Self {
         let (mut known, mut short) = (FxHashMap::default(), FxHashMap::default());
         let roles = &books.settings.accounts;
         let takes_costs = |code: &Text, class| {
@@ -152,7 +152,7 @@ impl Names {
             }
         }
         known.extend(chart().map(|it| (joined(words(&it.name)), Some(Named::Account(it.code.clone(), false)))));
-        for code in chart().map(|account| account.code.as_str()).chain(posted_to.iter().copied()) {
+        for code in chart().map(|account| account.code.as_str()).chain(posted_to.iter().map(Text::as_str)) {
             let is_number = code.bytes().any(|byte| byte.is_ascii_digit());
             known.insert(joined(words(code)), Some(Named::Account(code.into(), is_number)));
         }

@@ -8,7 +8,7 @@ mod sweep;
 
 use books::event::{Event, Logged};
 use books::{Part, Period};
-use tieout_engine::coding::{self, Coding, Reply, Status};
+use tieout_engine::coding::{self, Coding, Reply, Status, Study};
 use tieout_engine::intake::{Source, assemble};
 use tieout_engine::{Books, Context, Decisions, Finding};
 
@@ -46,8 +46,12 @@ impl Desk {
         Context { books: &self.books, decisions: &self.decisions, period: self.period.unwrap() }
     }
 
+    fn study(&self) -> Study {
+        Study::for_bills(&self.books, &self.decisions.coding, self.period)
+    }
+
     fn close(&self) -> (Vec<Coding>, Vec<Finding>) {
-        let (codings, _, outcome) = coding::run(self.context());
+        let (codings, _, outcome) = coding::run(self.context(), &self.study());
         (codings, outcome.findings)
     }
 
@@ -66,7 +70,7 @@ impl Desk {
     }
 
     fn reply(&mut self, reply: Reply) {
-        self.log(Event::Answered(Box::new(coding::answer(self.context(), &reply).unwrap())));
+        self.log(Event::Answered(Box::new(coding::answer(self.context(), &self.study(), &reply).unwrap())));
     }
 
     fn answer(&mut self, about: &str, account: &str) {

@@ -162,3 +162,12 @@ fn a_stated_limit_narrows_a_gap_and_holds_what_would_cross_it() {
     let raised = sketch().steady("Orm", "630", 900).steady("Orm", "150", 6000).bill("Orm,6005,Plan,Shop");
     assert_eq!(raised.memo(OWNER, "2025-12-20", "The limit for 150 rises to $10,000.").desk().coded(), ["Ambiguous"]);
 }
+
+#[test]
+fn a_bill_under_a_threshold_is_not_guessed_to_be_above_it() {
+    let history = Sketch::default().steady("Pell", "150", 4000).monthly([2, 3], "Pell", "630", 200, "Drill,Shop");
+    let memo = history.memo("Ines Varga", "2025-12-20", "Capitalise purchases of 5,000.00 or more to 150 Machinery.");
+    let asked = memo.bill("Pell,4010,Plan,Shop").desk().close().0.remove(0);
+    assert!(asked.why.contains("is under the threshold"), "{}", asked.why);
+    assert_eq!((asked.account.as_str(), asked.alternatives[0].account.as_str()), ("630", "150"));
+}

@@ -1,9 +1,14 @@
 //! Made-up companies, closed month after month while a person answers. `TIEOUT_SEEDS=100` sweeps more of them.
 
+use std::sync::Arc;
+
 use books::Money;
+use books::event::Event;
+use books::policy::{Ruling, RulingKind, Scope};
 use demo::{CodingKey, Company, Plan, Score, generate, grade};
 use serde_json::json;
-use tieout_engine::coding::{Reason, Status};
+use tieout_engine::analyse;
+use tieout_engine::coding::{KeptPolicy, Reason, Reply, Status};
 
 use super::Desk;
 
@@ -52,6 +57,44 @@ fn nothing_is_coded_wrongly_and_no_settled_question_returns() {
     println!("{}, questions {questions}, settled ones asked again {}", score.coding, repeats.len());
     assert!(score.misses.is_empty() && repeats.is_empty(), "{:#?}\n{repeats:#?}", score.misses);
     assert!(score.coding.coded.share() > 0.85, "{}", score.coding);
+}
+
+#[test]
+fn what_is_kept_across_rulings_equals_what_is_made_afresh() {
+    let (company, mut desk, mut rng) = (company(2, 2), Desk::default(), fastrand::Rng::with_seed(2));
+    let (first, last) = (company.plan.first, company.plan.last());
+    desk.open(&company.files_through(first), first);
+    desk.record_own(&desk.close().0);
+    // The ledger now holds the first month's bills, so correcting one of them changes the evidence.
+    desk.open(&company.files_through(last), last);
+    let (mut analysis, mut studies) = (analyse(desk.context()), 0);
+    let mut kept = KeptPolicy::new(&desk.books, &desk.decisions.coding, desk.period);
+    for round in 0..14 {
+        let pick = |rng: &mut fastrand::Rng| rng.choice(&*analysis.codings).unwrap();
+        let (line, account) = (pick(&mut rng), pick(&mut rng).account.clone());
+        let stated = |kind, scope| Event::PolicyStated(Box::new(Ruling::new(kind, scope, &account, last)));
+        match round {
+            4 => desk.log(Event::PolicyWithdrawn { version: 1 }),
+            6 => {
+                desk.period = Some(first);
+                let coded = desk.close().0.into_iter().find(|it| it.status == Status::Coded).unwrap();
+                let (about, account) = (coded.bill, Some(account));
+                desk.reply(Reply { about, account, this_bill_only: true, ..Reply::default() });
+                desk.period = Some(last);
+            }
+            8 => desk.log(stated(RulingKind::Threshold, Scope { from: Some(900.into()), ..Scope::default() })),
+            10 => desk.log(stated(RulingKind::Rule, Scope { department: line.department.clone(), ..Scope::default() })),
+            _ => desk.answer(&format!("{}:{}", line.bill, line.line), &account),
+        }
+        let study = analysis.study.clone();
+        analysis.update(desk.context());
+        studies += usize::from(!Arc::ptr_eq(&study, &analysis.study));
+        kept.update(&desk.books, &desk.decisions.coding);
+        let fresh = KeptPolicy::new(&desk.books, &desk.decisions.coding, desk.period);
+        assert_eq!(json!(analysis.codings), json!(desk.close().0), "round {round}");
+        assert_eq!(json!((&kept.policy, &kept.backtest)), json!((fresh.policy, fresh.backtest)), "round {round}");
+    }
+    assert_eq!(studies, 1, "only the correction makes it mine again");
 }
 
 #[test]
