@@ -77,6 +77,9 @@ impl Money {
     /// The amount, unless it has a fraction of the currency's minor unit.
     #[inline]
     pub fn exact(amount: Decimal, currency: Currency) -> Option<Self> {
+        if amount.scale() == currency.decimals() {
+            return Some(Self { minor: amount.mantissa(), currency });
+        }
         let amount = if amount.scale() > currency.decimals() { amount.normalize() } else { amount };
         let missing = currency.decimals().checked_sub(amount.scale())?;
         Some(Self { minor: amount.mantissa() * 10_i128.pow(missing), currency })
@@ -131,7 +134,12 @@ impl Money {
 
     /// The amount as files and JSON hold it: `-1234.50`. `Display` writes it for people: `-1,234.50`.
     pub fn plain(self) -> Text {
-        format_text!("{}", self.decimal())
+        let (sign, decimals) = (if self.is_negative() { "-" } else { "" }, self.currency.decimals() as usize);
+        let mut text = format_text!("{sign}{:01$}", self.minor().unsigned_abs(), decimals + 1);
+        if decimals > 0 {
+            text.insert(text.len() - decimals, '.');
+        }
+        text
     }
 
     #[track_caller]
@@ -270,6 +278,15 @@ mod tests {
         assert_eq!(money("-0.125", "usd").plain(), "-0.13");
         assert_eq!(money("1234.5", "JPY").plain(), "1235");
         assert_eq!(money("1.5", "KWD").plain(), "1.500");
+    }
+
+    #[test]
+    fn the_plain_form_is_the_decimals_own() {
+        for currency in ["JPY", "USD", "KWD"].map(|code| code.parse().unwrap()) {
+            for amount in [0, 5, -5, 100, -1000, 123_456_789].map(|minor| Money::from_minor(minor, currency)) {
+                assert_eq!(amount.plain(), amount.decimal().to_string());
+            }
+        }
     }
 
     #[test]

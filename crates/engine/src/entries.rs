@@ -68,8 +68,12 @@ impl Entries {
         self.starts.par_windows(2).map(|span| &self.lines[span[0] as usize..span[1] as usize])
     }
 
+    pub fn number_of(&self, line: u32) -> u32 {
+        self.of_line[line as usize]
+    }
+
     pub fn holding(&self, line: u32) -> &[u32] {
-        let entry = self.of_line[line as usize] as usize;
+        let entry = self.number_of(line) as usize;
         &self.lines[self.starts[entry] as usize..self.starts[entry + 1] as usize]
     }
 }

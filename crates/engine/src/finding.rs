@@ -5,6 +5,7 @@ use books::{Date, Entry, ItemId, Money, Text};
 
 use smallvec::SmallVec;
 
+use crate::prefetch::{prefetch, prefetch_text};
 use crate::{Books, Control, Record};
 
 #[derive(Clone, Debug)]
@@ -105,6 +106,12 @@ impl Finding {
     /// The first customer or vendor that its rows name.
     pub fn party<'a>(&self, books: &'a Books) -> Option<&'a Text> {
         self.records.iter().chain(&self.supporting).find_map(|record| books.party(*record))
+    }
+
+    /// Asks for the parts that lie apart from it.
+    pub(crate) fn prefetch(&self) {
+        self.records.iter().take(1).for_each(prefetch);
+        [&self.explanation, &self.remedy].into_iter().for_each(|text| prefetch_text(text));
     }
 
     /// A hash of what a person decides on.

@@ -1,5 +1,6 @@
 //! Finds the rows that share a key, on all cores and without sorting them.
 
+use std::collections::hash_map::Entry;
 use std::hash::{BuildHasher, Hash};
 
 use rayon::prelude::*;
@@ -36,13 +37,19 @@ where
     };
     let empty = || (0..heaps).map(|_| Vec::with_capacity(2 * share / heaps)).collect();
     let dealt: Vec<_> = places.fold_chunks(share, empty, deal).collect();
-    let gather = |heap: usize| {
-        let count = dealt.iter().map(|share| share[heap].len()).sum();
-        // The first place with each key, and its group once there is a second.
-        let mut seen: FxHashMap<u64, (u32, u32)> = FxHashMap::with_capacity_and_hasher(count, Default::default());
+    // For each key, its first place, and its group once there is a second.
+    let gather = |seen: &mut FxHashMap<u64, (u32, u32)>, heap: usize| {
+        seen.clear();
+        seen.reserve(dealt.iter().map(|share| share[heap].len()).sum());
         let mut groups: Vec<Group> = Vec::new();
         for &(hash, place) in dealt.iter().flat_map(|share| &share[heap]) {
-            let (first, group) = seen.entry(hash).or_insert((place, u32::MAX));
+            let (first, group) = match seen.entry(hash) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => {
+                    unknown.insert((place, u32::MAX));
+                    continue;
+                }
+            };
             match groups.get_mut(*group as usize) {
                 Some(group) if group.last() == Some(&place) => {}
                 Some(group) => group.push(place),
@@ -55,7 +62,7 @@ where
         }
         groups
     };
-    let heaps: Vec<Vec<Group>> = (0..heaps).into_par_iter().map(gather).collect();
+    let heaps: Vec<Vec<Group>> = (0..heaps).into_par_iter().map_init(FxHashMap::default, gather).collect();
     let mut groups = Vec::with_capacity(heaps.iter().map(Vec::len).sum());
     heaps.into_iter().for_each(|heap| groups.extend(heap));
     groups.par_sort_by(|a, b| a[1].cmp(&b[1]).then_with(|| a.cmp(b)));

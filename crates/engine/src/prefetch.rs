@@ -31,8 +31,8 @@ pub fn fetching_twice<T: Sync>(
     then: impl Fn(&T) + Send + Sync,
 ) -> impl IndexedParallelIterator<Item = &T> {
     (0..list.len()).into_par_iter().with_min_len(SHARE).with_max_len(32 * SHARE).map(move |at| {
-        list.get(at + 2 * AHEAD).into_iter().for_each(&first);
-        list.get(at + AHEAD).into_iter().for_each(&then);
+        list.get(at + 4 * AHEAD).into_iter().for_each(&first);
+        list.get(at + 2 * AHEAD).into_iter().for_each(&then);
         &list[at]
     })
 }

@@ -178,7 +178,7 @@ impl Close<'_> {
             out,
             "items",
             &self.items,
-            (|item: &Item| prefetch(&item.finding.records), |item: &Item| prefetch_text(&item.finding.explanation)),
+            (|item: &Item| prefetch(&item.finding.records), |item: &Item| item.finding.prefetch()),
             |item, json| serde_json::to_writer(json, &self.view(item)),
         )?;
         write_list(

@@ -23,7 +23,6 @@ use std::borrow::Cow;
 use books::settings::Layout;
 use books::{Currency, Part, Problem, Records};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
 
 use job::Job;
 pub use settings::{layout_fields, settings};
@@ -127,9 +126,10 @@ fn guarded(job: &mut Job, read: impl FnOnce(&mut Job) -> Result<(), Problem>) ->
     outcome.unwrap_or_else(|_| Err(job.problem("the file is damaged", "export it again")))
 }
 
-/// The one place where bytes become text. The detector is slow, so it sees 64 kB from where ASCII ends.
+/// The one place where bytes become text. The detector is slow, so it sees 64 kB from about where ASCII ends.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let telling = &bytes[Encoding::ascii_valid_up_to(bytes).saturating_sub(16)..];
+    let ascii: usize = bytes.chunks(1 << 10).take_while(|block| block.is_ascii()).map(<[u8]>::len).sum();
+    let telling = &bytes[ascii.saturating_sub(16)..];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&telling[..telling.len().min(1 << 16)], telling.len() <= 1 << 16);
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0

@@ -1,114 +1,45 @@
 //! Brings each month's lines into the pool.
 
-use std::cmp::Ordering;
 use std::num::NonZeroU64;
 
 use books::event::Side;
-use books::{Date, Period, day_number};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::arrivals::CashRow;
 use super::likeness::is_spelled_from;
 use super::line::{Line, Reader, words_of};
 use super::named::{Named, PartyId};
 use super::opening::Opening;
-use super::pool::{At, FAR, Pool, State};
+use super::pool::{At, Pool, State};
 use super::text::Words;
+use crate::Record;
 use crate::grouping::hash;
-use crate::prefetch::{fetching_twice, prefetch, prefetch_text};
-use crate::{Books, Record};
+use crate::prefetch::{SHARE, fetching_twice, prefetch, prefetch_text};
 
 /// About how many of a month's lines are read to learn the bank's words.
 const WORDING_SAMPLE: usize = 4000;
 
-/// A cash line, before its words are read.
-pub struct CashRow {
-    /// Its date, its side and its id, as one number.
-    order: [u64; 2],
-    record: Record,
-    /// Its place in `Books::cash_accounts`.
-    account: u32,
-    /// A hash of a ledger line's party.
-    title: Option<NonZeroU64>,
+/// What the pool keeps of a line besides the line itself. It is noted while the line is at hand.
+struct Note {
+    amount: i64,
+    /// A bank line's wording, if it stands around a known name.
+    naming_wording: Option<u32>,
+    cheque: Option<NonZeroU64>,
+    is_unsure: bool,
+    is_empty: bool,
 }
 
-impl CashRow {
-    /// Ids settle ties, so that the order of a file's rows decides nothing.
-    fn new(record: Record, date: Date, id: &str, account: u32, title: &str) -> Self {
-        let day = u64::from((day_number(date) + (1 << 22)).cast_unsigned()) << 1
-            | u64::from(matches!(record, Record::Bank(_)));
-        // Shorter ids first, then by their last characters, puts `L9` before `L10`.
-        let tail = id.bytes().fold(0_u64, |tail, byte| tail << 8 | u64::from(byte));
-        let order =
-            [(day << 8 | u64::from(id.len() as u8)) << 32 | tail >> 32, tail << 32 | u64::from(hash(id) as u32)];
-        Self { order, record, account, title: NonZeroU64::new(hash(title) | 1).filter(|_| !title.is_empty()) }
-    }
-}
-
-/// The rows that come in with `month`, oldest first. Ledger lines from before the first statement come with its month.
-pub fn rows(books: &Books, openings: &[Opening], month: Period) -> Vec<CashRow> {
-    let mut rows = Vec::new();
-    for ((opening, cash), account) in
-        openings.iter().zip(&books.cash_accounts).zip(0..).filter(|((it, _), _)| it.can_reconcile)
-    {
-        let (first, last) = (month.first_day(), month.last_day());
-        let from = match Period::of(opening.start).cmp(&month) {
-            Ordering::Less => day_number(first),
-            Ordering::Equal => day_number(opening.start) - FAR.end(),
-            Ordering::Greater => i32::MAX,
-        };
-        let booked = &opening.ledger[..opening.ledger.partition_point(|(_, date, _)| *date <= last)];
-        let booked = &booked[booked.partition_point(|(_, date, _)| day_number(*date) < from)..];
-        let place = |ended: &dyn Fn(Date) -> bool| {
-            cash.lines.start + books.bank[cash.lines.clone()].partition_point(|line| ended(line.date))
-        };
-        let banked = place(&|date| date < first)..place(&|date| date <= last);
-        let fetch = |(row, ..): &(u32, _, _)| {
-            prefetch(&books.ledger[*row as usize].id);
-            prefetch(&books.ledger[*row as usize].party);
-        };
-        let booked = fetching_twice(booked, fetch, |(row, ..)| prefetch_text(&books.ledger[*row as usize].party)).map(
-            |&(row, date, _)| {
-                let line = &books.ledger[row as usize];
-                CashRow::new(Record::Ledger(row), date, &line.id, account, &line.party)
-            },
-        );
-        let banked = banked.into_par_iter().map(|row| {
-            let line = &books.bank[row];
-            CashRow::new(Record::Bank(row as u32), line.date, &line.id, account, "")
-        });
-        rows.par_extend(booked.chain(banked));
-    }
-    rows.par_sort_by_key(|row| row.order);
-    rows
-}
-
-/// The month of the first statement.
-pub fn first_month(openings: &[Opening]) -> Option<Period> {
-    openings.iter().filter(|opening| opening.can_reconcile).map(|opening| Period::of(opening.start)).min()
-}
-
-/// What the pool keeps of new lines besides the lines themselves.
-#[derive(Default)]
-struct Notes {
-    naming_wordings: FxHashSet<u32>,
-    amounts: Vec<i64>,
-    cheques: Vec<u64>,
-    unsure: Vec<At>,
-    /// A line of nothing needs no counterpart.
-    empty: Vec<At>,
-}
-
-impl Notes {
-    fn add(&mut self, pool: &Pool, at: At, line: &Line) {
-        let is_certain = pool.is_certain(&line.named);
-        if line.is_bank() {
-            self.naming_wordings.extend(is_certain.then_some(line.wording));
-            self.cheques.extend(line.number.map(u64::from));
+impl Note {
+    fn of(pool: &Pool, line: &Line) -> Self {
+        let is_named = line.is_bank() && pool.is_certain(&line.named);
+        Self {
+            amount: line.amount.minor() as i64,
+            naming_wording: is_named.then_some(line.wording),
+            cheque: line.number.filter(|_| line.is_bank()),
+            is_unsure: line.is_bank() && !is_named || line.named.parties().len() > 1,
+            is_empty: line.amount.is_zero(),
         }
-        self.amounts.push(line.amount.minor() as i64);
-        self.unsure.extend((line.is_bank() && !is_certain || line.named.parties().len() > 1).then_some(at));
-        self.empty.extend(line.amount.is_zero().then_some(at));
     }
 }
 
@@ -116,13 +47,17 @@ impl Pool<'_> {
     pub fn load(&mut self, rows: &[CashRow], openings: &[Opening]) {
         let titled = self.add_names(rows);
         self.learn_usual_words(rows);
-        let (mut lines, first) = (std::mem::take(&mut self.lines), self.states.len());
+        let (mut noted, first) = ((std::mem::take(&mut self.lines), Vec::new()), self.states.len());
         let each =
-            fetching_twice(rows, |row| self.prefetch_row(row.record), |row| prefetch_text(self.text_of(row.record)))
-                .zip(titled);
-        lines
-            .par_extend(each.map_init(Reader::default, |reader, (row, party)| self.read(row, party, openings, reader)));
-        self.lines = lines;
+            fetching_twice(rows, |row| self.prefetch_row(row.record), |row| prefetch_text(self.text_of(row.record)));
+        noted.par_extend(each.zip(titled).map_init(Reader::default, |reader, (row, party)| {
+            let line = self.read(row, party, openings, reader);
+            let note = Note::of(self, &line);
+            (line, note)
+        }));
+        self.lines = noted.0;
+        self.records.par_extend(rows.par_iter().with_min_len(SHARE).map(|row| row.record));
+        self.by_own_reference.take();
         self.month_starts.push(first as At);
         self.waiting.extend(first as At..self.lines.len() as At);
 
@@ -132,19 +67,22 @@ impl Pool<'_> {
         let last_start = openings.iter().map(|opening| opening.start).max();
         let before = new.iter().zip(first as At..).take_while(|(line, _)| Some(line.date) < last_start);
         self.early.extend(before.filter(|(line, _)| line.early).map(|(_, at)| at));
-        let note = |mut notes: Notes, (at, line): (usize, &Line)| {
-            notes.add(self, (first + at) as At, line);
-            notes
+        self.keep(&noted.1, first as At);
+    }
+
+    fn keep(&mut self, notes: &[Note], first: At) {
+        let places =
+            |test: fn(&Note) -> bool| notes.iter().zip(first..).filter(move |(note, _)| test(note)).map(|(_, at)| at);
+        let cheques_and_amounts = || {
+            self.cheques_paid.append(&mut notes.iter().filter_map(|note| note.cheque.map(u64::from)).collect());
+            self.amounts.extend(notes.iter().map(|note| note.amount));
         };
-        let mut cheques = Vec::new();
-        for notes in new.par_iter().enumerate().fold(Notes::default, note).collect::<Vec<_>>() {
-            self.naming_wordings.extend(notes.naming_wordings);
-            self.amounts.extend(notes.amounts);
-            self.unsure.extend(notes.unsure);
-            self.set(&notes.empty, State::Closed);
-            cheques.extend(notes.cheques);
-        }
-        self.cheques_paid.append(&mut cheques.into_iter().collect());
+        rayon::join(cheques_and_amounts, || {
+            self.unsure.extend(places(|note| note.is_unsure));
+            self.naming_wordings.extend(notes.iter().filter_map(|note| note.naming_wording));
+        });
+        // A line of nothing needs no counterpart.
+        self.set(&places(|note| note.is_empty).collect::<Vec<_>>(), State::Closed);
     }
 
     fn text_of(&self, record: Record) -> &str {

@@ -3,6 +3,7 @@
 //! Months form a chain: each one's lines join what is still open, [`passes`] match what they can prove, and
 //! [`exceptions`] name the rest. A month sees no row dated after it.
 
+mod arrivals;
 mod balances;
 mod drafts;
 mod evidence;
@@ -36,7 +37,7 @@ use passes::by_hand::ByHand;
 use pool::{At, Pool, State};
 pub use rule::{Match, Rule};
 
-use crate::prefetch::fetching;
+use crate::prefetch::{fetching, prefetch};
 use crate::{Context, Control, Finding, Outcome, Record, Standing, gate};
 
 pub static CONTROL: Control = Control { name: "bank", label: "BANK-01", needs: &[Part::Bank, Part::Ledger] };
@@ -68,7 +69,7 @@ pub fn reconcile(context: Context, ends_with_statement: bool) -> (Reconciliation
             context.books.cash_accounts.par_iter().map(|it| Opening::of(context.books, it)).collect();
         let mut chain = Chain::new(context, &openings);
         chain.pool.ends_with_statement = ends_with_statement;
-        let first = load::first_month(&openings).map_or(context.period, |first| first.min(context.period));
+        let first = arrivals::first_month(&openings).map_or(context.period, |first| first.min(context.period));
         first.through(context.period).for_each(|month| chain.close_month(month));
 
         let pool = &chain.pool;
@@ -135,7 +136,7 @@ impl<'a> Chain<'a> {
         let pool = &mut self.pool;
         let first = pool.lines.len() as At;
         (pool.period, self.earlier_matches) = (month, pool.matches.len());
-        pool.load(&load::rows(pool.books, self.openings, month), self.openings);
+        pool.load(&arrivals::rows(pool.books, self.openings, month), self.openings);
         self.by_hand.apply(pool, first);
         self.marked.hold(pool, first);
 
@@ -206,11 +207,9 @@ impl<'a> Chain<'a> {
         let made = &self.pool.matches;
         let mut order: Vec<u64> =
             made.iter().zip(0..).map(|((lines, _), number)| u64::from(lines[lines.len() - 1]) << 32 | number).collect();
-        order[self.earlier_matches..].sort();
+        order[self.earlier_matches..].par_sort();
         let numbered = |place: &u64| &made[*place as u32 as usize];
-        fetching(&order, |place| self.pool.prefetch(&numbered(place).0))
-            .map(|place| self.pool.to_match(numbered(place)))
-            .collect()
+        fetching(&order, |place| prefetch(numbered(place))).map(|place| self.pool.to_match(numbered(place))).collect()
     }
 
     fn findings(&self) -> Vec<Finding> {

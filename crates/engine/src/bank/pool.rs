@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use books::event::Side;
 use books::{Money, Period, Text};
@@ -67,10 +68,14 @@ pub struct Pool<'a> {
     pub match_numbers: Vec<u32>,
     /// The low half of each line's amount, which is far quicker to search than the lines are.
     pub amounts: Vec<i64>,
+    /// Each line's row, likewise.
+    pub records: Vec<Record>,
     /// Where each month's lines begin.
     pub month_starts: Vec<At>,
     /// Lines that are not yet matched or closed, and perhaps some that just were.
     pub waiting: Vec<At>,
+    /// The ledger lines among them that share a reference of their own. Found once a month, since many passes ask.
+    pub by_own_reference: OnceLock<Vec<Group>>,
     pub matches: Vec<(Group, Rule)>,
     /// The lines whose names were in doubt when they came in: the bank's with no certain party, and any with several.
     pub unsure: Vec<At>,
@@ -109,6 +114,8 @@ impl<'a> Pool<'a> {
             states: Vec::new(),
             match_numbers: Vec::new(),
             amounts: Vec::new(),
+            records: Vec::new(),
+            by_own_reference: OnceLock::new(),
             month_starts: Vec::new(),
             waiting: Vec::new(),
             matches: Vec::new(),
@@ -163,7 +170,7 @@ impl<'a> Pool<'a> {
         self.unsure.par_iter().with_min_len(SHARE).filter(|at| self.is_open(**at)).map(|&at| (at, self.line(at)))
     }
 
-    fn each(&self, lines: &[At]) -> impl IndexedParallelIterator<Item = At> {
+    pub fn each(&self, lines: &[At]) -> impl IndexedParallelIterator<Item = At> {
         fetching(lines, |at| self.line(*at).prefetch()).copied()
     }
 
@@ -305,8 +312,12 @@ impl<'a> Pool<'a> {
 
     pub fn to_match(&self, (lines, rule): &(Group, Rule)) -> Match {
         let mut made = Match { bank: Group::new(), ledger: Group::new(), rule: *rule };
-        for line in lines.iter().map(|at| self.line(*at)) {
-            if line.is_bank() { made.bank.push(line.row) } else { made.ledger.push(line.row) }
+        for record in lines.iter().map(|at| self.records[*at as usize]) {
+            match record {
+                Record::Bank(row) => made.bank.push(row),
+                Record::Ledger(row) => made.ledger.push(row),
+                _ => unreachable!("only bank and ledger lines are matched"),
+            }
         }
         made
     }

@@ -1,7 +1,7 @@
 //! The bounded search for lines that add up.
 
 use books::Money;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::pool::{At, Group, Pool};
 
@@ -27,16 +27,17 @@ fn masks(values: &[i128], target: i128) -> Vec<u32> {
     }
     // The sums of each half, which then meet in the middle.
     let (low, high) = values.split_at(values.len() / 2);
-    let sums = |half: &[i128]| {
-        let mut sums: SmallVec<[(i128, u32); 1 << (MOST_LINES / 2)]> = smallvec![(0, 0)];
-        for mask in 1..1_u32 << half.len() {
-            sums.push((sums[(mask & (mask - 1)) as usize].0 + half[mask.trailing_zeros() as usize], mask));
+    let sums = |half: &[i128], sums: &mut [(i128, u32)]| {
+        for mask in 1..sums.len() {
+            sums[mask] = (sums[mask & (mask - 1)].0 + half[mask.trailing_zeros() as usize], mask as u32);
         }
-        sums
     };
-    let (mut found, mut lows) = (Vec::new(), sums(low));
+    let (mut found, mut room) = (Vec::new(), [(0, 0); 2 << (MOST_LINES / 2)]);
+    let (lows, highs) = room[..(1 << low.len()) + (1 << high.len())].split_at_mut(1 << low.len());
+    sums(low, lows);
+    sums(high, highs);
     lows.sort_unstable();
-    for &(sum, mask) in &sums(high) {
+    for &(sum, mask) in &*highs {
         let rest = lows[lows.partition_point(|it| it.0 < target - sum)..].iter().take_while(|it| it.0 == target - sum);
         found.extend(rest.map(|(_, other)| mask << low.len() | other).filter(|mask| *mask != 0));
     }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::mem::take;
 
 use books::{BankLine, Date, Money, Part, Problem, Statement, Text};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Placement, Source};
 use crate::CashAccount;
 use crate::company::StatedBalance;
+use crate::prefetch::SHARE;
 
 /// A first and a last day.
 type Span = (Date, Date);
@@ -61,8 +63,9 @@ pub(super) fn gather(
 
 /// The first and last day that a statement speaks of.
 fn span(statement: &Statement) -> Option<Span> {
-    let days = statement.lines.iter().map(|line| line.date).chain(statement.closing.and_then(|balance| balance.date));
-    days.map(|day| (day, day)).reduce(|(first, last), (day, _)| (first.min(day), last.max(day)))
+    let days = statement.lines.par_iter().with_min_len(SHARE).map(|line| line.date);
+    let days = days.chain(statement.closing.and_then(|balance| balance.date));
+    days.map(|day| (day, day)).reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
 #[derive(Default)]
@@ -76,14 +79,14 @@ struct Run {
 impl Run {
     fn of((statement, (first, last)): (Statement, Span)) -> Self {
         let Statement { opening, closing, mut lines, origin, .. } = statement;
-        let chains = is_chain(&lines);
+        let (chains, is_sorted) = rayon::join(|| is_chain(&lines), || lines.is_sorted_by_key(|line| line.date));
         if !chains {
             lines.sort_by_key(|line| line.date);
         }
         let mut balances = Vec::new();
         let mut first_balance = None;
         // Lines that chain out of date order are one block: only the balances around it mean anything.
-        let is_sorted = lines.is_sorted_by_key(|line| line.date);
+        let is_sorted = is_sorted || !chains;
         let mut after = 0;
         for block in lines.chunk_by(|a, b| a.date == b.date || !is_sorted) {
             let (before, last_line) = ends(block, chains);

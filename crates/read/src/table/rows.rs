@@ -93,9 +93,12 @@ impl Row<'_> {
 #[inline]
 fn marks(block: &[u8], separator: u8) -> [u64; 3] {
     let mut padded = [b'x'; 64];
-    padded[..block.len()].copy_from_slice(block);
+    let whole = block.first_chunk::<64>().unwrap_or_else(|| {
+        padded[..block.len()].copy_from_slice(block);
+        &padded
+    });
     let mut marks = [0; 3];
-    for (bytes, shift) in padded.as_chunks::<16>().0.iter().zip([0, 16, 32, 48]) {
+    for (bytes, shift) in whole.as_chunks::<16>().0.iter().zip([0, 16, 32, 48]) {
         let (bytes, each) =
             (i8x16::from_array(bytes.map(u8::cast_signed)), |byte: u8| i8x16::splat(byte.cast_signed()));
         let unprintable = bytes.simd_lt(each(b' ')) | bytes.simd_eq(each(0x7f));

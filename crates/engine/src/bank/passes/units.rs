@@ -6,11 +6,12 @@ use books::Money;
 use books::event::Side;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::bank::line::{Line, Nature};
 use crate::bank::named::Named;
 use crate::bank::pool::{At, Group, Pool};
-use crate::grouping::hash;
+use crate::grouping::{self, hash};
 use crate::prefetch::{SHARE, fetching};
 
 /// Lines with one reference are one batch until there is a pause of more days than this.
@@ -25,6 +26,7 @@ impl<'a> Unit<'a> {
     /// `members`, which are of one side and oldest first, as a line dated like the last of them.
     pub fn of(pool: &'a Pool, members: &[At]) -> Self {
         let (last, others) = members.split_last().expect("a batch has lines");
+        pool.prefetch(others);
         let mut whole = Cow::Borrowed(pool.line(*last));
         for other in others.iter().map(|at| pool.line(*at)) {
             let line = whole.to_mut();
@@ -78,10 +80,19 @@ impl Bundle {
 /// Open ledger lines that share a reference of their own: a deposit, a payment run, a payout and its fee. With them
 /// comes a flag for each of the pool's lines that is in one.
 fn ledger_batches(pool: &Pool) -> (Vec<Bundle>, Vec<bool>) {
-    let groups = pool.groups(|line| line.own_reference().filter(|_| !line.is_bank()).map(|it| (it, line.early)));
+    let groups = pool.by_own_reference.get_or_init(|| {
+        let key = |line: &Line| Some((line.own_reference().filter(|_| !line.is_bank())?, line.account));
+        grouping::groups(pool.each(&pool.waiting), |at| key(pool.line(at)))
+    });
+    let is_open = |at: &At| pool.is_open(*at);
+    let groups: Vec<&Group> = groups.par_iter().with_min_len(SHARE).filter(|group| group.iter().any(is_open)).collect();
     let together = |a: &At, b: &At| pool.line(*b).day - pool.line(*a).day <= BATCH_PAUSE;
-    let runs = fetching(&groups, |group| pool.prefetch(group)).flat_map_iter(|group| group.chunk_by(together));
-    let batches: Vec<_> = runs.filter_map(|run| Bundle::batch(pool, run)).collect();
+    let batches = fetching(&groups, |group| pool.prefetch(group)).flat_map_iter(|group| {
+        let (early, later): (Group, Group) = group.iter().copied().filter(is_open).partition(|at| pool.line(*at).early);
+        let runs = early.chunk_by(together).chain(later.chunk_by(together));
+        runs.filter_map(|run| Bundle::batch(pool, run)).collect::<SmallVec<[_; 1]>>()
+    });
+    let batches: Vec<_> = batches.collect();
     let mut batched = vec![false; pool.lines.len()];
     batches.iter().flat_map(|batch| &batch.members).for_each(|at| batched[*at as usize] = true);
     (batches, batched)
@@ -135,7 +146,7 @@ pub fn same_day_and_type(pool: &Pool) -> Vec<Group> {
 fn same_day_and_name(pool: &Pool) -> Vec<Group> {
     pool.groups(|line| {
         let by_memo = (!line.is_bank()).then(|| hash(("memo", line.memo, line.amount.is_positive())));
-        let by_entry = (!line.is_bank()).then(|| hash(("entry", pool.books.entry_of(line.row)[0])));
+        let by_entry = (!line.is_bank()).then(|| hash(("entry", pool.books.entries.number_of(line.row))));
         let by_party = line.named.parties().first().map(|party| hash(("party", party)));
         [by_entry, by_memo, by_party].into_iter().flatten().map(|key| (line.side, line.day, key))
     })
