@@ -20,6 +20,8 @@ pub struct Marks {
     pub setup: String,
     #[serde(flatten, serialize_with = "as_map")]
     pub measures: Vec<(&'static str, Value)>,
+    /// One line for each thing that was wrong or missed.
+    pub misses: Vec<String>,
 }
 
 fn as_map<S: Serializer>(pairs: &[(&'static str, Value)], serializer: S) -> std::result::Result<S::Ok, S::Error> {
@@ -71,7 +73,7 @@ pub fn evaluate(setup: &str, models: &[u8], plans: &[Plan], terminal: &Terminal)
         }
     }
     warnings.iter().for_each(|warning| terminal.warn(format_args!("Warning: {warning}")));
-    Ok(Marks { setup: setup.to_owned(), measures: tally.measures() })
+    Ok(Marks { setup: setup.to_owned(), measures: tally.measures(), misses: tally.score.misses })
 }
 
 impl Tally {
@@ -92,7 +94,7 @@ impl Tally {
 
     fn measures(&self) -> Vec<(&'static str, Value)> {
         let Score { bank, payables, coding, .. } = &self.score;
-        let rounded = |it: f64| (it * 1000.0).round() / 1000.0;
+        let rounded = |it: f64| (it * 1e5).round() / 1e5;
         let share = |right: usize, of: usize| json!((of > 0).then(|| rounded(right as f64 / of as f64)));
         let ratio = |it: Ratio| share(it.right, it.of);
         let (found, planted) =
@@ -103,6 +105,8 @@ impl Tally {
             + coding.wrong_accounts
             + coding.wrong_periods;
         vec![
+            ("matches", json!(bank.matches)),
+            ("wrong_matches", json!(bank.wrong_matches)),
             ("match_precision", share(bank.matches - bank.wrong_matches, bank.matches)),
             ("match_recall", ratio(bank.matched)),
             ("exception_f1", share(2 * found, found + planted + bank.needless_reviews + payables.false_alarms)),
