@@ -88,6 +88,20 @@ fn a_voided_cheque_does_not_take_the_place_of_its_reissue() {
 }
 
 #[test]
+fn a_number_near_the_cheque_books_is_a_cheque_unless_it_is_shown_to_be_another() {
+    let closed = |lines: &str| {
+        let bank = "B1 | 01-06 | -80.00 | CHECK 601\nB2 | 01-28 | -300.00 | ACH DEBIT";
+        january(bank, &format!("L1 | 01-05 | -80.00 | Ash Mill | 601\n{lines}"))
+    };
+    assert_eq!(closed("L2 | 01-27 | -300.00 | Birch Yard | No. 640"), ["B1 = L1", "possible_match review B2 L2"]);
+    for reference in ["BATCH640", "Invoice 640", "Transfer 640"] {
+        assert_eq!(closed(&format!("L2 | 01-27 | -300.00 | Birch Yard | {reference}")), ["B1 = L1", "B2 = L2"]);
+    }
+    let run = "L2 | 01-27 | -100.00 | Birch Yard | 640\nL3 | 01-27 | -200.00 | Elm Dairy | 640";
+    assert_eq!(closed(run), ["B1 = L1", "B2 = L2 L3"]);
+}
+
+#[test]
 fn unfamiliar_wording_is_learned_from_the_companys_own_lines() {
     let bank =
         "B1 | 01-06 | -31.17 | POS NWHK*4471\nB2 | 01-13 | -48.02 | POS NWHK*9920\nB3 | 01-20 | -12.75 | POS NWHK*1180";

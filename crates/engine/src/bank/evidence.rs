@@ -220,6 +220,7 @@ impl Pool<'_> {
             self.cheques_paid.range(near).next().is_some()
         };
         ledger.amount.is_negative()
+            && ledger.named != Named::Several
             && ledger.number.is_some_and(|it| ledger.nature == Nature::Cheque || in_a_book(it.get()))
     }
 }

@@ -119,6 +119,7 @@ impl Line {
         reader.words.read(reference, &mut references);
         references.dedup_by_key(|it| it.core);
         let own = references.len();
+        let may_be_cheque = own == 1 && !numbers_something_else(&reader.words);
         let (words, memo) = reader.read(books, usual, side, row, &mut references);
         let mut nature = Nature::of(words, amount.is_positive());
         let only_a_number =
@@ -127,7 +128,7 @@ impl Line {
             Side::Bank => {
                 amount.is_negative() && (only_a_number || nature == Nature::Cheque && (*at < own || it.of_cheque))
             }
-            Side::Ledger => it.of_cheque || own == 1 && *at == 0,
+            Side::Ledger => it.of_cheque || may_be_cheque && *at == 0,
         });
         let number = number.map(|(_, reference)| *reference);
         if nature == Nature::Ordinary && number.is_some_and(|it| it.of_cheque || side == Side::Bank) {
@@ -189,6 +190,13 @@ impl Line {
     pub fn words(&self, books: &Books) -> Words {
         words_of(books, self.side, self.row)
     }
+}
+
+/// Whether a reference's words, as in `Batch 1042`, show that its number is no cheque's.
+fn numbers_something_else(reference: &Words) -> bool {
+    reference.has(Class::Batch)
+        || reference.has(Class::Transfer)
+        || reference.says(&["ACH", "BACS", "BILL", "EFT", "INV", "INVOICE", "SEPA", "WIRE"])
 }
 
 /// Reads line after line with the same buffers. Ledgers use a few memos again and again, so those are read once.
