@@ -54,6 +54,44 @@ fn a_receipt_that_bounced_before_it_was_booked_clears_itself_once() {
 }
 
 #[test]
+fn a_debit_that_bounced_and_was_presented_again_needs_no_entry() {
+    let bank = "B1 | 01-05 | -640.00 | DD LARKSPUR\nB2 | 01-06 | 640.00 | UNPAID DD LARKSPUR\nB3 | 01-13 | -640.00 | DD LARKSPUR";
+    let result = books(bank, "L1 | 01-05 | -640.00 | Larkspur").close("2026-01");
+    assert_eq!(outline(&result), ["B1 = L1", "returned_item review B2 B3"]);
+    assert_eq!((entry(item_of(&result, "B2")).as_str(), &result["statements"][0]["difference"]), ("", &"0.00".into()));
+}
+
+#[test]
+fn a_draft_whose_line_may_name_someone_else_is_not_approved_in_bulk() {
+    let bank = "B1 | 01-05 | -15.00 | TFL CONGESTION CHARGE\nB2 | 01-06 | -150.00 | FPO SALES COMMISSION J DOE
+                B3 | 01-07 | 900.00 | FPI MARLOW LTD\nB4 | 01-08 | -900.00 | RETURNED DD AVIVA
+                B5 | 01-30 | -9.00 | NORTHWAY MONTHLY FEE\nB6 | 01-30 | -4.00 | NON-STERLING TRANSACTION FEE";
+    let result = books(bank, "").close("2026-01");
+    let is_staged = |record| item_of(&result, record)["level"] == "stage";
+    assert_eq!(["B1", "B2", "B4", "B5", "B6"].map(is_staged), [false, false, false, true, true]);
+}
+
+#[test]
+fn a_row_without_an_id_keeps_its_name_when_others_come_or_move() {
+    let folder = books("", "");
+    let (heading, fee) = ("date,description,reference,amount\n", "2026-01-30,MONTHLY SERVICE FEE,,-15.00\n");
+    let cheques = ["2026-01-09,CHECK,1001,-100.00\n", "2026-01-09,CHECK,1002,-100.00\n"];
+    let named = || {
+        let result = folder.close("2026-01");
+        let said = |it: &serde_json::Value| format!("{} {}", it["id"], it["explanation"]);
+        let in_savings = items(&result, "status", "review").into_iter().filter(|it| entry(it).contains("111"));
+        in_savings.map(said).collect::<std::collections::BTreeSet<_>>()
+    };
+    folder.write("tieout.toml", format!("{SETTINGS}[[bank]]\naccount = '111'\nfiles = 'bank/savings*'\n"));
+    folder.write("bank/main.csv", format!("{heading}2026-01-31,INTEREST,,1.00\n"));
+    folder.write("bank/savings.csv", [heading, cheques[0], cheques[1], fee].concat());
+    let before = named();
+    folder.write("bank/main.csv", [heading, fee].concat());
+    folder.write("bank/savings.csv", [heading, cheques[1], cheques[0], fee].concat());
+    assert_eq!((before.len(), named()), (3, before));
+}
+
+#[test]
 fn rounding_stops_clearing_itself_at_the_months_cap() {
     let folder = books(
         "B1 | 01-06 | 100.60 | CREDIT INV-1\nB2 | 01-07 | 300.70 | CREDIT INV-2",

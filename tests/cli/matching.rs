@@ -102,6 +102,41 @@ fn a_number_near_the_cheque_books_is_a_cheque_unless_it_is_shown_to_be_another()
 }
 
 #[test]
+fn a_batch_does_not_take_in_the_cheque_with_its_number() {
+    let ledger = "L1 | 01-27 | -100.00 | Birch Yard | Batch 640\nL2 | 01-27 | -200.00 | Elm Dairy | Batch 640
+                  L3 | 01-28 | -55.00 | Ash Mill | 640";
+    let unpaid = january("B1 | 01-28 | -9.00 | MONTHLY FEE", ledger);
+    assert_eq!(unpaid[1..], ["outstanding_payment reconciling L1 L2", "outstanding_payment reconciling L3"]);
+}
+
+#[test]
+fn a_likeness_that_another_party_would_share_proves_nothing() {
+    for (amount, bank, ledger) in [
+        ("800.00", "FPI T NGUYEN RENT MAR26", "K Osei | MAR26 | Rent"),
+        ("800.00", "FPI T NGUYEN Q1", "K Osei | Q1 | Rent"),
+        ("-200.00", "POS HOME DEPOT #1042", "Hollis Plumbing | 1042 | Check"),
+        ("950.00", "FPI MR A PATEL RENT", "Mr R Patel"),
+        ("800.00", "FPI FLAT 12 RIVER COURT", "Flat 14 River Court"),
+    ] {
+        let outcome = january(&format!("B1 | 01-28 | {amount} | {bank}"), &format!("L1 | 01-28 | {amount} | {ledger}"));
+        assert_eq!(outcome, ["possible_match review B1 L1"], "{bank}");
+    }
+    let bank = "B1 | 01-05 | 800.00 | FPI K OSEI RENT MAR26\nB2 | 01-05 | 700.00 | FPI FLAT 12 RIVER COURT
+                B3 | 01-05 | 700.00 | FPI FLAT 14 RIVER COURT\nB4 | 01-05 | 950.00 | FPI PATEL R MR";
+    let ledger = "L1 | 01-05 | 800.00 | K Osei | MAR26\nL2 | 01-05 | 700.00 | Flat 14 River Court
+                  L3 | 01-05 | 700.00 | Flat 12 River Court\nL4 | 01-05 | 950.00 | Mr R Patel";
+    assert_eq!(january(bank, ledger), ["B1 = L1", "B2 = L3", "B3 = L2", "B4 = L4"]);
+}
+
+#[test]
+fn a_crowded_day_does_not_stop_its_amount_from_matching_on_another() {
+    let crowd: String = (0..60).map(|at| format!("M{at} | 01-02 | 50.00 | Member {at}\n")).collect();
+    let outcome =
+        january("B1 | 01-02 | 50.00 | CREDIT\nB2 | 01-27 | 50.00 | CREDIT", &(crowd + "L2 | 01-27 | 50.00 | Ash Mill"));
+    assert_eq!(outcome.iter().filter(|it| it.contains('=')).collect::<Vec<_>>(), ["B2 = L2"]);
+}
+
+#[test]
 fn unfamiliar_wording_is_learned_from_the_companys_own_lines() {
     let bank =
         "B1 | 01-06 | -31.17 | POS NWHK*4471\nB2 | 01-13 | -48.02 | POS NWHK*9920\nB3 | 01-20 | -12.75 | POS NWHK*1180";

@@ -68,6 +68,8 @@ impl Pool<'_> {
             Shared::Digits | Shared::Reference if bank.amount == ledger.amount && bank.amount.is_positive() => {
                 Fit::Referenced
             }
+            // A shop's number is not a cheque's.
+            Shared::Digits if names == Fit::Likely && bank.nature != Nature::Cheque && self.is_cheque(ledger) => names,
             Shared::Cheque | Shared::Reference if names_another => Fit::Likely,
             Shared::Cheque | Shared::Reference => Fit::Referenced,
             Shared::Digits if names > Fit::Contradicted => Fit::Referenced,
@@ -83,8 +85,12 @@ impl Pool<'_> {
     }
 
     pub fn fit_of_names(&self, bank: &Line, ledger: &Line) -> Fit {
-        if bank.named.shared_with(&ledger.named).is_some() {
-            return Fit::Named;
+        if let Some(party) = bank.named.shared_with(&ledger.named) {
+            return if self.directory.is_numbered_otherwise(party, &bank.references) {
+                Fit::Likely
+            } else {
+                Fit::Named
+            };
         }
         if self.is_banks_own(bank) {
             return self.fit_of_charge(bank, ledger);
@@ -194,6 +200,13 @@ impl Pool<'_> {
     /// A charge or interest of the bank's own, unlike `HALL & CO LEGAL FEES`.
     pub fn is_banks_own(&self, line: &Line) -> bool {
         line.nature.is_the_banks_own() && (!self.names_somebody(line) || self.names_a_bank(line))
+    }
+
+    /// Whether a bank line that reads as a charge has words enough for a payee: `TFL CONGESTION CHARGE`.
+    pub fn may_be_a_payees(&self, bank: &Line) -> bool {
+        let words = self.words(bank);
+        let is_paid_out = words.says(&["BACS", "CARD", "DD", "DDR", "FPO", "POS", "STO"]);
+        words.unknown().count() >= if is_paid_out { 1 } else { 2 } && !self.names_a_bank(bank) && !words.says(&["BANK"])
     }
 
     /// A ledger line is a charge or interest if that is the account on its other side.

@@ -174,7 +174,7 @@ pub fn best_grade(text: &Words, name: &Name) -> Option<Grade> {
     let found = |word: &[u8]| text.unknown().any(|it| is_nearly(it, word));
     let wanted = name.unknown().count();
     let shared = match name.unknown().filter(|word| found(word)).count() {
-        count if count == wanted && count >= 2 => Some(Grade::Abbreviated),
+        count if count == wanted && count >= 2 && !has_other_initials(text, name) => Some(Grade::Abbreviated),
         _ => name
             .unknown()
             .take(if wanted == 2 { 1 } else { 2 })
@@ -182,6 +182,16 @@ pub fn best_grade(text: &Words, name: &Name) -> Option<Grade> {
             .then_some(Grade::Faint),
     };
     spelled.max(shared)
+}
+
+/// `MR A PATEL` is not Mr R Patel.
+fn has_other_initials(text: &Words, name: &Name) -> bool {
+    let is_initial = |word: &&[u8]| word.len() == 1;
+    let [said, own]: [Vec<_>; 2] = [
+        text.iter().map(|(word, _)| word).filter(is_initial).collect(),
+        name.iter().map(|(word, _)| word).filter(is_initial).collect(),
+    ];
+    !said.is_empty() && !own.is_empty() && said.iter().all(|initial| !own.contains(initial))
 }
 
 /// Equal, or long and apart by one letter added, dropped, changed or swapped with the next.

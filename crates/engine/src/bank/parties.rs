@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::likeness::{Grade, Likeness, is_consonant, likeness};
 use super::named::{Named, Parties, PartyId};
-use super::reference::References;
+use super::reference::{Reference, References};
 use super::spelling::Name;
 use super::text::Words;
 use super::vocabulary::Class;
@@ -37,6 +37,8 @@ pub struct Directory {
     parties: Vec<Party>,
     /// Whether each party is known to be a name. Otherwise it is the unfamiliar words of a memo.
     certain: Vec<bool>,
+    /// The numbers in the few names that have any.
+    numbers: FxHashMap<PartyId, References>,
     /// Each title's place in `titled`, by its hash.
     by_title: FxHashMap<u64, u32>,
     titled: Vec<Option<PartyId>>,
@@ -76,8 +78,8 @@ fn in_common(a: u128, b: u128) -> u32 {
 }
 
 /// Digits set `Store 12` apart from `Store 13`.
-fn identity(letters: &[u8], numbers: &[u64]) -> u64 {
-    hash((letters, numbers))
+fn identity(letters: &[u8], numbers: &[Reference]) -> u64 {
+    numbers.iter().fold(hash(letters), |so_far, number| hash((so_far, number.core)))
 }
 
 /// What the directory's tables need to know of a new name.
@@ -87,17 +89,19 @@ struct Entrant {
     first_word: Option<u64>,
     trades: SmallVec<[u64; 2]>,
     has_article: bool,
+    numbers: References,
 }
 
-fn entrant(title: Text, words: Name, numbers: &[u64], has_article: bool) -> (Party, Entrant) {
+fn entrant(title: Text, words: Name, numbers: References, has_article: bool) -> (Party, Entrant) {
     let letters = words.letters_from(0);
     let trades = words.iter().skip(1).filter(|(word, class)| *class == Class::Name && word.len() > 3);
     let entrant = Entrant {
         skeleton: skeleton(letters),
-        identity: identity(letters, numbers),
+        identity: identity(letters, &numbers),
         first_word: words.iter().next().map(|(word, _)| hash(word)),
         trades: trades.map(|(word, _)| hash(skeleton(word))).collect(),
         has_article,
+        numbers,
     };
     (Party { title, start: (entrant.skeleton >> 104) as u32, words }, entrant)
 }
@@ -109,8 +113,7 @@ fn titled(title: &Text, words: &mut Words) -> (Party, Entrant) {
     let has_article = words.len() > 0 && words.word(0) == b"THE";
     let filler = |at| at == 0 && has_article || words.word(at) == b"AND";
     let name = words.only(|at| !filler(at) && (at == 0 || words.class(at) != Class::Legal));
-    let numbers: SmallVec<[u64; 2]> = references.iter().map(|reference| reference.core).collect();
-    entrant(title.clone(), name, &numbers, has_article && words.len() > 1)
+    entrant(title.clone(), name, references, has_article && words.len() > 1)
 }
 
 impl Directory {
@@ -120,6 +123,15 @@ impl Directory {
 
     pub fn is_certain(&self, id: PartyId) -> bool {
         self.certain[id as usize]
+    }
+
+    /// Whether a text has another number where the party's name has one: `Flat 12` for Flat 14.
+    pub fn is_numbered_otherwise(&self, id: PartyId, cited: &[Reference]) -> bool {
+        let differs = |own: &Reference| {
+            let mut in_its_place = cited.iter().filter(|it| own.letters != 0 && it.letters == own.letters).peekable();
+            in_its_place.peek().is_some() && in_its_place.all(|it| it.core != own.core)
+        };
+        self.numbers.get(&id).is_some_and(|numbers| numbers.iter().any(differs))
     }
 
     /// Adds the titles of `rows`, each given with its hash, and returns whom each row names by its title.
@@ -153,7 +165,9 @@ impl Directory {
         for memos in [firms, others] {
             let are_firms: Vec<bool> = memos.par_iter().map(|memo| self.looks_like_firm(memo)).collect();
             let names = memos.par_iter().map(|memo| memo.only(|at| memo.class(at) == Class::Name));
-            self.add(names.map(|name| entrant(name.joined().into(), name, &[], false)).unzip(), |at| are_firms[at]);
+            self.add(names.map(|name| entrant(name.joined().into(), name, References::new(), false)).unzip(), |at| {
+                are_firms[at]
+            });
         }
     }
 
@@ -174,6 +188,8 @@ impl Directory {
         let count_words = || {
             self.first_words.reserve(entrants.len());
             for (at, entrant) in new() {
+                self.numbers
+                    .extend((!entrant.numbers.is_empty()).then(|| (first + at as PartyId, entrant.numbers.clone())));
                 entrant.first_word.iter().for_each(|word| *self.first_words.entry(*word).or_default() += 1);
                 entrant
                     .trades

@@ -49,6 +49,11 @@ impl Reference {
         reference(core.fold(0, |so_far, byte| hash((so_far, byte))), length, false)
     }
 
+    /// It can gather a batch, and is too weak to prove anything.
+    pub fn of_period(core: u64) -> Self {
+        Self { core, letters: 0, has_prefix: false, length: 1, numeric: false, of_cheque: false }
+    }
+
     /// A hash of the letters in front; 0 for none.
     pub fn prefix(&self) -> u32 {
         if self.has_prefix { self.letters } else { 0 }

@@ -111,6 +111,10 @@ impl Words {
         if prefix.is_empty() && end > first_end && is_date_or_amount(&plain[start..end]) {
             return end;
         }
+        if is_period(prefix, &plain[start..end]) {
+            found.push(Reference::of_period(hash((prefix, &plain[start..end]))));
+            return end;
+        }
         let letters = prefix_hash.or(self.hashes.last().copied()).map_or(0, |hash| hash as u32 | 1);
         let mut push = |token| Reference::of(token, letters, !prefix.is_empty(), of_cheque).map(|it| found.push(it));
         push(&plain[start..end]);
@@ -201,6 +205,12 @@ fn joins_digits(plain: &[u8], at: usize, joiners: &[u8]) -> bool {
 fn is_date_or_amount(token: &[u8]) -> bool {
     let is_year = |part: &[u8]| part.len() == 4 && part.starts_with(b"20");
     token.split(|byte| !is_part(*byte)).all(|part| part.len() <= 2 || is_year(part))
+}
+
+/// `MAR26`, `Q1` or `WK12`: every tenant quotes the same.
+fn is_period(prefix: &[u8], number: &[u8]) -> bool {
+    const PERIODS: &str = "JAN FEB MAR APR MAY JUN JUNE JUL JULY AUG SEP SEPT OCT NOV DEC Q QTR WK WEEK KW FY";
+    !prefix.is_empty() && is_date_or_amount(number) && PERIODS.split(' ').any(|period| period.as_bytes() == prefix)
 }
 
 #[cfg(test)]

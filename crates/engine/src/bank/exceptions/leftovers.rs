@@ -34,8 +34,14 @@ fn unbooked(pool: &Pool, at: At) -> Exception {
             (_, true) => ("bank_fee", "refunded a charge of", Role::BankFees),
             (_, false) => ("bank_fee", "charged", Role::BankFees),
         };
-        let explanation = format!("The bank {what} {amount} in {cited}, which had not been booked.");
-        return Exception { offset: Offset::Role(role), ..Exception::new(pool, kind, &[at], explanation) };
+        let (explanation, standing) = match pool.may_be_a_payees(line) {
+            true => (
+                format!("{cited} for {amount} is not booked. It may be the bank's own, or a payee's."),
+                Standing::Doubtful,
+            ),
+            false => (format!("The bank {what} {amount} in {cited}, which had not been booked."), Standing::Drafted),
+        };
+        return Exception { offset: Offset::Role(role), standing, ..Exception::new(pool, kind, &[at], explanation) };
     }
     let (kind, verb) =
         if money_in { ("unidentified_receipt", "came in") } else { ("unidentified_payment", "went out") };

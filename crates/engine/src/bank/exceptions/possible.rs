@@ -51,7 +51,7 @@ fn item(pool: &Pool, at: At, candidates: Vec<(Group, String)>) -> Exception {
 }
 
 fn equal_amounts(pool: &Pool) -> Choices {
-    let offers = each_amount(pool, &units::lines_batches_and_days(pool), &WINDOW, |bank, ledger, edges, _| {
+    let offers = each_amount(pool, &units::lines_batches_and_days(pool), &WINDOW, |bank, ledger, edges| {
         let offers = edges.chunk_by(|a, b| a.bank == b.bank).map(|edges| {
             let unit = &bank[edges[0].bank];
             let mut ranked: Vec<_> = edges.iter().map(|edge| (edge.fit, &ledger[edge.ledger])).collect();

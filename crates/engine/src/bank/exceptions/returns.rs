@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use books::Period;
 use books::event::Side;
 use rustc_hash::FxHashMap;
 
@@ -49,6 +50,8 @@ fn explain(pool: &Pool, at: At, equal: &[At]) -> Option<Exception> {
         .filter(|it| line.day - pool.line(*it).day <= reach && !pool.is_declined(line, pool.line(*it)));
     let named: Vec<At> = earlier.clone().filter(|it| same_payer(pool, line, pool.line(*it))).collect();
     let is_sure = is_worded && !named.is_empty();
+    // Its words may name another payer than the line that it would take back.
+    let is_guess = named.is_empty() && line.stem != 0;
     let silent = earlier.filter(|it| is_worded && !(has_a_name(pool, line) && has_a_name(pool, pool.line(*it))));
     let likely: Vec<At> = if named.is_empty() { silent.collect() } else { named };
 
@@ -62,13 +65,38 @@ fn explain(pool: &Pool, at: At, equal: &[At]) -> Option<Exception> {
             cite(pool, at)
         );
         let is_proved = line.amount.is_negative() && (is_sure || is_worded && line.stem == 0 && likely.len() == 1);
-        let standing = if is_proved { Standing::Proved } else { Standing::Drafted };
+        let standing = match (is_proved, is_guess) {
+            (true, _) => Standing::Proved,
+            (_, true) => Standing::Doubtful,
+            _ => Standing::Drafted,
+        };
         let remedy = "No entry is needed. Check that the amount is still shown as owed.".into();
         return Some(Exception { standing, remedy, ..returned(&[unbooked, at], explanation) });
     }
     let in_ledger =
         |it: &At| if pool.line(*it).is_bank() { pool.partners(*it, Side::Ledger).next() } else { Some(*it) };
     let booked = likely.iter().filter(|it| !pool.is_open(**it)).find_map(in_ledger);
+    let mut later = equal[equal.partition_point(|it| pool.line(*it).day < line.day)..].iter().take(MOST_TRIED);
+    let is_again = |it: &&At| {
+        let again = pool.line(**it);
+        let in_its_month = Period::of(again.date) == Period::of(line.date);
+        again.is_bank()
+            && in_its_month
+            && pool.is_open(**it)
+            && same_payer(pool, line, again)
+            && !pool.is_declined(line, again)
+    };
+    if let Some((original, &again)) = booked.zip(later.find(is_again)).filter(|_| is_sure) {
+        let explanation = format!(
+            "{} takes back the {what} of {} booked as {}, and {} makes it again, so the two net to nothing.",
+            cite(pool, at),
+            line.amount.abs(),
+            cite(pool, original),
+            cite(pool, again)
+        );
+        let remedy = "No entry is needed, unless the later line is for another debt.".into();
+        return Some(Exception { supporting: vec![original], remedy, ..returned(&[at, again], explanation) });
+    }
     let remedy = Cow::from(format!(
         "Approve the entry to reopen the debt, and {}.",
         if what == "receipt" { "chase the payer" } else { "pay again" }

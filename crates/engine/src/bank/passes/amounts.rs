@@ -57,15 +57,17 @@ pub struct Edge {
     pub bank: usize,
     pub ledger: usize,
     pub fit: Fit,
+    /// Some rival of theirs may not have been looked at.
+    pub is_crowded: bool,
 }
 
 /// What `visit` makes of each amount that both sides have, smallest first. It gets the bank units, the ledger units and
-/// the pairs within `window` that nothing contradicts. The flag says whether every pair was looked at.
+/// the pairs within `window` that nothing contradicts.
 pub fn each_amount<T: Send>(
     pool: &Pool,
     units: &[Bundle],
     window: &Window,
-    visit: impl Fn(&[Unit], &[Unit], &[Edge], bool) -> Vec<T> + Sync,
+    visit: impl Fn(&[Unit], &[Unit], &[Edge]) -> Vec<T> + Sync,
 ) -> Vec<T> {
     let key = |unit: &Bundle| (unit.account, unit.amount.minor());
     let banked: FxHashSet<_> = units.iter().filter(|unit| unit.side == Side::Bank).map(key).collect();
@@ -77,21 +79,20 @@ pub fn each_amount<T: Send>(
         let mut same: Vec<Unit> = same.iter().map(|unit| Unit::of(pool, &unit.members)).collect();
         same.sort_unstable_by_key(|unit| (unit.line.side, unit.line.day, unit.members[0], unit.members.len()));
         let (bank, ledger) = same.split_at(same.partition_point(|unit| unit.line.is_bank()));
-        let (mut edges, mut complete) = (Vec::new(), true);
-        for (at, unit) in bank.iter().enumerate() {
+        let near = |unit: &Unit| {
             let days = days_opposite(&unit.line, window);
             let from = ledger.partition_point(|other| other.line.day < *days.start());
-            let to = ledger.partition_point(|other| other.line.day <= *days.end());
-            complete &= to - from <= MOST_RIVALS;
-            let near =
-                (from..to.min(from + MOST_RIVALS)).map(|other| (other, pool.fit(&unit.line, &ledger[other].line)));
-            edges.extend(near.filter(|(_, fit)| *fit > Fit::Contradicted).map(|(ledger, fit)| Edge {
-                bank: at,
-                ledger,
-                fit,
-            }));
+            from..ledger.partition_point(|other| other.line.day <= *days.end())
+        };
+        let crowds: Vec<_> = bank.iter().map(near).filter(|near| near.len() > MOST_RIVALS).collect();
+        let is_crowded = |at| crowds.get(crowds.partition_point(|it| it.end <= at)).is_some_and(|it| it.start <= at);
+        let mut edges = Vec::new();
+        for (at, unit) in bank.iter().enumerate() {
+            let fits = near(unit).take(MOST_RIVALS).map(|other| (other, pool.fit(&unit.line, &ledger[other].line)));
+            let edge = |(ledger, fit)| Edge { bank: at, ledger, fit, is_crowded: is_crowded(ledger) };
+            edges.extend(fits.filter(|(_, fit)| *fit > Fit::Contradicted).map(edge));
         }
-        if edges.is_empty() { Vec::new() } else { visit(bank, ledger, &edges, complete) }
+        if edges.is_empty() { Vec::new() } else { visit(bank, ledger, &edges) }
     });
     found.collect()
 }
@@ -103,14 +104,14 @@ fn unique(
     window: &Window,
     allowed: impl Fn(&Line, &Line, Fit) -> bool + Sync,
 ) -> Vec<(Group, Rule)> {
-    each_amount(pool, units, window, |bank, ledger, edges, complete| {
+    each_amount(pool, units, window, |bank, ledger, edges| {
         let mut found = Vec::new();
         let mut rivals = (vec![[0_u32; 5]; bank.len()], vec![[0_u32; 5]; ledger.len()]);
         for edge in edges {
             rivals.0[edge.bank][edge.fit as usize] += 1;
             rivals.1[edge.ledger][edge.fit as usize] += 1;
         }
-        for edge in edges.iter().filter(|edge| complete && edge.fit >= Fit::Silent) {
+        for edge in edges.iter().filter(|edge| !edge.is_crowded && edge.fit >= Fit::Silent) {
             let (a, b) = (&bank[edge.bank], &ledger[edge.ledger]);
             let counted = if edge.fit == Fit::Silent { Fit::Likely } else { edge.fit } as usize;
             let alone = |fits: &[u32; 5]| fits[counted..].iter().sum::<u32>() == 1;

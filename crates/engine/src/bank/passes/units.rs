@@ -81,7 +81,11 @@ impl Bundle {
 /// comes a flag for each of the pool's lines that is in one.
 fn ledger_batches(pool: &Pool) -> (Vec<Bundle>, Vec<bool>) {
     let groups = pool.by_own_reference.get_or_init(|| {
-        let key = |line: &Line| Some((line.own_reference().filter(|_| !line.is_bank())?, line.account));
+        // `Batch 1042` is not cheque 1042, so the word in front counts.
+        let key = |line: &Line| {
+            let own = line.references.first().filter(|_| line.has_own_reference && !line.is_bank())?;
+            Some((own.core, own.letters, line.account))
+        };
         grouping::groups(pool.each(&pool.waiting), |at| key(pool.line(at)))
     });
     let is_open = |at: &At| pool.is_open(*at);
