@@ -1,6 +1,8 @@
 //! Finds the ledger account that each statement belongs to.
 
-use books::{LedgerLine, Money, Problem, Statement, Text, day_number};
+use std::cell::LazyCell;
+
+use books::{Date, LedgerLine, Money, Problem, Statement, Text, day_number};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -26,10 +28,16 @@ pub struct Placement {
 /// The settings decide where they speak. Otherwise the account is the one that holds the statement's amounts.
 pub(super) fn place(books: &Books, sources: &[Source], problems: &mut Vec<Problem>) -> Vec<Placement> {
     let (mut placed, mut unplaced) = (Vec::new(), Vec::new());
+    // A year of daily statements must not read the whole ledger for each.
+    let by_date = LazyCell::new(|| {
+        let mut rows: Vec<_> = books.ledger.par_iter().enumerate().map(|(row, line)| (line.date, row)).collect();
+        rows.par_sort();
+        rows
+    });
     for (source, file) in sources.iter().enumerate() {
         for (at, statement) in file.records.statements.iter().enumerate() {
             let placement = |account| Placement { source, statement: at, account, number: statement.number.clone() };
-            match stated(books, file, statement).or_else(|| by_amounts(books, statement)) {
+            match stated(books, file, statement).or_else(|| by_amounts(books, &by_date, statement)) {
                 Some(account) => placed.push(placement(account)),
                 None if statement.lines.is_empty() && statement.closing.is_none() => {}
                 None => unplaced.push(placement(Text::default())),
@@ -74,6 +82,12 @@ pub(super) fn sample(statement: &Statement) -> FxHashMap<i128, Vec<i32>> {
     sample
 }
 
+/// Those of `rows`, which are oldest first, that lie near or between two days.
+pub(super) fn around<T>(rows: &[T], date: impl Fn(&T) -> Date, (first, last): (Date, Date)) -> &[T] {
+    let rows = &rows[rows.partition_point(|it| day_number(date(it)) < day_number(first) - WINDOW_DAYS)..];
+    &rows[..rows.partition_point(|it| day_number(date(it)) <= day_number(last) + WINDOW_DAYS)]
+}
+
 /// A line's amount in the statement's currency, where it gives one.
 fn amount_in(line: &LedgerLine, statement: &Statement) -> Money {
     *line.foreign.as_deref().filter(|it| it.currency() == statement.currency).unwrap_or(&line.amount)
@@ -111,18 +125,20 @@ fn stated(books: &Books, file: &Source, statement: &Statement) -> Option<Text> {
         .then(|| bank.account.clone())
 }
 
-fn by_amounts(books: &Books, statement: &Statement) -> Option<Text> {
+fn by_amounts(books: &Books, by_date: &[(Date, usize)], statement: &Statement) -> Option<Text> {
     let first = books.ledger.first().map(|line| line.account.clone()).unwrap_or_default();
     if books.ledger.iter().all(|line| line.account == first) {
         return Some(first);
     }
     let sample = sample(statement);
     let sampled: usize = sample.values().map(|days| days.iter().collect::<FxHashSet<_>>().len()).sum();
-    let mut votes = votes(books, statement, &sample, 1);
+    let days = || statement.lines.iter().map(|line| line.date);
+    let near = around(by_date, |(day, _)| *day, days().min().zip(days().max())?);
+    let mut votes = votes(books, near, statement, &sample, 1);
     // A card's account holds the amounts with the other sign, and more of them than any one expense does.
     let best = votes.last().map_or(0, |(best, _)| *best);
     if best < sampled && signs::may_be_spending(statement) {
-        let turned = self::votes(books, statement, &sample, -1);
+        let turned = self::votes(books, near, statement, &sample, -1);
         votes = if turned.last().is_some_and(|(most, _)| *most > best) { turned } else { votes };
     }
     let (best, account) = votes.pop()?;
@@ -132,12 +148,13 @@ fn by_amounts(books: &Books, statement: &Statement) -> Option<Text> {
 /// How much of the sample, times `sign`, each account that may be a cash account holds; the most comes last.
 fn votes<'a>(
     books: &'a Books,
+    rows: &[(Date, usize)],
     statement: &Statement,
     sample: &FxHashMap<i128, Vec<i32>>,
     sign: i128,
 ) -> Vec<(usize, &'a Text)> {
     let mut held: FxHashMap<&Text, FxHashSet<(i128, i32)>> = FxHashMap::default();
-    for line in &books.ledger {
+    for line in rows.iter().map(|(_, row)| &books.ledger[*row]) {
         let amount = sign * amount_in(line, statement).minor();
         let Some(days) = sample.get(&amount) else { continue };
         let booked = day_number(line.date);

@@ -2,11 +2,10 @@
 //! spending as positive looks like one of deposits, and only the ledger tells them apart.
 
 use books::{AccountClass, Date, Money, Problem, Statement, Text, day_number};
-use jiff::ToSpan;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cash_accounts::{WINDOW_DAYS, sample, series};
+use super::cash_accounts::{WINDOW_DAYS, around, sample, series};
 use super::{Placement, Source};
 use crate::Books;
 use crate::company::Booking;
@@ -113,9 +112,8 @@ impl<'a> Booked<'a> {
         if opens_at(held) {
             return Verdict::AsWritten;
         }
-        let days = first.date.saturating_sub(WINDOW_DAYS.days())..=last.date.saturating_add(WINDOW_DAYS.days());
-        let near =
-            self.lines.par_iter().map(|(_, day, amount)| (*day, amount.minor())).filter(|(day, _)| days.contains(day));
+        let near = around(self.lines, |(_, day, _)| *day, (first.date, last.date));
+        let near = near.par_iter().map(|(_, day, amount)| (*day, amount.minor()));
         let (same, opposite) = count_sides(statement, near.clone());
         let debits_lead =
             near.map(|(_, amount)| amount.signum()).reduce_with(|sum, sign| sum + sign).map(|sum| sum >= 0);
