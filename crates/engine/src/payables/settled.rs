@@ -45,7 +45,7 @@ pub(super) fn reverse_spent_entries(subledger: &Subledger, decisions: &Decisions
         let Standing::Settled(how) = &finding.standing else { continue };
         finding.entries.clear();
         // An attempt that a person undid already has its reversal.
-        let attempt = decisions.undone.get(&finding.id).copied().unwrap_or(0);
+        let attempt = decisions.attempt(finding.id);
         let is_current = |at: &u32| books.ledger[*at as usize].marker().is_some_and(|marker| marker.attempt == attempt);
         let places: Vec<u32> = own_lines(subledger, finding.id).filter(is_current).collect();
         let lines = places.iter().map(|&at| &books.ledger[at as usize]);
