@@ -6,6 +6,7 @@ mod cards;
 #[path = "../../crates/web/tests/web/client.rs"]
 mod client;
 mod coding;
+mod cutoff;
 mod deciding;
 mod erp;
 mod exceptions;

@@ -119,7 +119,8 @@ fn withdrawn(context: Context, items: &[Item]) -> Vec<String> {
 }
 
 /// The reversal of each entry that was undone and has reached the ledger.
-fn undone_entries(Context { books, decisions, period }: Context) -> Vec<Due> {
+fn undone_entries(context: Context) -> Vec<Due> {
+    let Context { books, decisions, .. } = context;
     let entries = books.marked_lines().chunk_by(|a, b| a.0 == b.0).map(|lines| lines[0].0);
     let undone = entries.filter(|marker| !marker.undoes && marker.attempt < decisions.attempt(marker.item));
     let reversal = |marker: Marker| {
@@ -128,14 +129,25 @@ fn undone_entries(Context { books, decisions, period }: Context) -> Vec<Due> {
             EntryLine { foreign, department, ..EntryLine::new(&line.account, line.amount) }.reversed()
         });
         let booked = books.lines_marked(marker).map(|line| Period::of(line.date));
-        let entry = Entry { period: booked.fold(period, Period::max), lines: lines.collect() };
+        let undoing = Marker { undoes: true, ..marker };
+        let period = earliest_month(context, undoing).into_iter().chain(booked).max().unwrap_or(context.period);
         let party = books.lines_marked(marker).map(|line| line.party.clone()).max().unwrap_or_default();
         Due {
-            marker: Marker { undoes: true, ..marker },
-            entry,
+            marker: undoing,
+            entry: Entry { period, lines: lines.collect() },
             party,
             memo: "reversal of an entry that was undone".into(),
         }
     };
     undone.map(reversal).collect()
+}
+
+/// A reversal goes with the decision that replaces its entry, so that no month holds both entries. It goes into a
+/// signed month only if it was signed there.
+fn earliest_month(Context { decisions, period, .. }: Context, reversal: Marker) -> Option<Period> {
+    let signed = decisions.sign_offs.months.values().next_back().and_then(|it| {
+        it.due.binary_search_by_key(&reversal, |(marker, _)| *marker).ok().map(|at| it.due[at].1.period)
+    });
+    let first_open = decisions.sign_offs.locked_through().map(|locked| locked.plus(1));
+    signed.or_else(|| first_open.max(decisions.settled_in(reversal.item))).map(|month| month.min(period))
 }

@@ -1,0 +1,97 @@
+//! Accruals and prepaid schedules whose bills change after they were booked.
+
+use books::Decimal;
+
+use crate::folder::{Folder, id, items};
+
+const SETTINGS: &str = "currency = 'USD'\n[accounts]\npayables = '200'\naccrued = '220'\nprepaid = '140'";
+const CHART: &str = "code,name,type\n140,Prepayments,asset\n200,Payables,liability\n220,Accruals,liability\n\
+    610,Rent,expense\n620,Storage,expense";
+const OTHER: &str = "B0,Q1001,2026-01-05,Pell,Shelves,50,620";
+const RENT: &str = "B1,G1400,2026-01-20,Orm,Rent 1 Feb 2026 - 31 Mar 2026,5900,610";
+
+/// Writes the bills, each `id,number,date,vendor,description,amount,account`, and the postings of `posted`.
+fn export_from_erp(folder: &Folder, bills: &[&str], posted: &[&str]) {
+    let entry = |bill: &&str| {
+        let [id, number, date, vendor, text, amount, account] = bill.split(',').collect::<Vec<_>>()[..] else {
+            panic!("{bill}")
+        };
+        let (about, amount) = (format!("{vendor},{number},{text}"), amount.parse::<i32>().unwrap());
+        format!("{id},{date},{account},{amount},{about}\n{id},{date},200,{},{about}\n", -amount)
+    };
+    let entries: String = [OTHER].iter().chain(posted).map(entry).collect();
+    folder.write("ledger/erp.csv", format!("entry,date,account,amount,party,reference,memo\n{entries}"));
+    folder
+        .write("bills.csv", format!("id,number,date,vendor,description,amount,account\n{OTHER}\n{}", bills.join("\n")));
+}
+
+fn bills(folder: &Folder, bills: &[&str]) {
+    export_from_erp(folder, bills, bills);
+}
+
+/// The month's items to review, as `kind amount`.
+fn asked(folder: &Folder, month: &str) -> Vec<String> {
+    let result = folder.close(month);
+    let shown = |it: &serde_json::Value| format!("{} {}", it["kind"].as_str().unwrap(), it["amount"].as_str().unwrap());
+    items(&result, "status", "review").into_iter().map(shown).collect()
+}
+
+fn approve(folder: &Folder, month: &str) {
+    for item in items(&folder.close(month), "status", "review") {
+        folder.text(&format!("approve . {} --period {month} --as Ada", id(item)));
+    }
+}
+
+fn import(folder: &Folder) {
+    folder.text(&format!("export . --out ledger/own{}.csv", folder.files().len()));
+}
+
+/// A company whose January was approved and booked.
+fn booked(first: &[&str]) -> Folder {
+    let folder = Folder::new();
+    folder.write("tieout.toml", SETTINGS);
+    folder.write("accounts.csv", CHART);
+    bills(&folder, first);
+    approve(&folder, "2026-01");
+    import(&folder);
+    folder
+}
+
+/// What tieout's entries leave in an account at the end of January, February and March.
+fn balances(folder: &Folder, account: &str) -> [String; 3] {
+    let files = folder.files().into_iter().filter(|path| path.starts_with("ledger/own"));
+    let text: String = files.map(|path| folder.read(&path)).collect();
+    let rows = text.lines().map(|row| row.split(',').collect::<Vec<_>>()).filter(|row| row[3] == account);
+    let amount = |cell: &str| cell.parse::<Decimal>().unwrap_or_default();
+    ["2026-01-31", "2026-02-28", "2026-03-31"].map(|end| {
+        let amounts = rows.clone().filter(|row| row[2] <= end).map(|row| amount(row[4]) - amount(row[5]));
+        amounts.sum::<Decimal>().normalize().to_string()
+    })
+}
+
+#[test]
+fn a_replaced_entry_is_reversed_in_the_month_of_its_replacement() {
+    for signs_first in [false, true] {
+        let folder = booked(&[RENT]);
+        folder.close("2026-02");
+        bills(&folder, &[&RENT.replace("5900", "2950")]);
+        approve(&folder, "2026-01");
+        if signs_first {
+            folder.text("sign-off . --period 2026-01 --as Ada");
+        }
+        import(&folder);
+        assert_eq!(balances(&folder, "140"), ["2950", "1550", "0"]);
+        assert!(!folder.text("close . --period 2026-02").contains("suspended"));
+    }
+}
+
+#[test]
+fn an_entry_that_is_undone_is_reversed_in_its_own_month_while_that_is_open() {
+    let folder = booked(&[RENT]);
+    let item = id(items(&folder.close("2026-01"), "kind", "prepaid")[0]).to_owned();
+    folder.close("2026-02");
+    folder.text(&format!("undo . {item} --as Ada"));
+    import(&folder);
+    assert_eq!(balances(&folder, "140"), ["0", "0", "0"]);
+    assert_eq!(asked(&folder, "2026-01"), ["prepaid 5900.00"]);
+}
