@@ -95,3 +95,21 @@ fn an_entry_that_is_undone_is_reversed_in_its_own_month_while_that_is_open() {
     assert_eq!(balances(&folder, "140"), ["0", "0", "0"]);
     assert_eq!(asked(&folder, "2026-01"), ["prepaid 5900.00"]);
 }
+
+#[test]
+fn a_cost_is_accrued_once_whether_its_dates_are_answered_or_its_account_comes_later() {
+    let past: Vec<_> =
+        (7..=12).map(|at| format!("H{at},G{at}000,2025-{at:02}-03,Orm,Space,{},610", 900 + at)).collect();
+    let with = |last: &'static str| past.iter().map(String::as_str).chain([last]).collect::<Vec<_>>();
+    let folder = booked(&[]);
+    export_from_erp(&folder, &with("B1,G1400,2026-02-10,Orm,Space,950,"), &with(OTHER)[..6]);
+    assert_eq!(asked(&folder, "2026-01"), ["missing_bill 911.00"]);
+    folder.close("2026-02");
+    folder.text("answer . B1 610 --service 2026-01-01 2026-01-31 --as Ada");
+    assert_eq!(asked(&folder, "2026-01"), ["accrual 950.00"]);
+    approve(&folder, "2026-01");
+    import(&folder);
+    bills(&folder, &with("B1,G1400,2026-02-10,Orm,Space,950,610"));
+    assert_eq!(asked(&folder, "2026-01"), [""; 0]);
+    assert_eq!(balances(&folder, "220"), ["-950", "0", "0"]);
+}

@@ -134,7 +134,11 @@ fn bases(Context { books, decisions, period }: Context) -> [u64; 3] {
     let undone = books.marked_lines().iter().map(|(marker, _)| u64::from(decisions.attempt(marker.item)));
     let earlier = decisions.verdicts.iter().filter(|(_, verdict)| verdict.subject().period < period);
     let earlier = earlier.map(|(item, _)| grouping::hash(item));
-    [decisions.bank_revision, undone.sum(), earlier.fold(decisions.coding_revision, u64::wrapping_add)]
+    [
+        decisions.bank_revision,
+        undone.sum::<u64>() + decisions.coding.dated,
+        earlier.fold(decisions.coding_revision, u64::wrapping_add),
+    ]
 }
 
 impl Analysis {

@@ -101,8 +101,8 @@ impl<'a> Batch<'a> {
                 let unposted =
                     if decided.is_some() { Period::of(line.date).max(period) } else { Period::of(line.date) };
                 let booked = Some(posted.map_or(unposted, |(month, _)| *month)).filter(|booked| *booked >= period)?;
-                if booked > period && !line.account.is_empty() {
-                    return None; // the payables controls accrue the bills that came with an account
+                if booked > period && !cutoff::accrues(self.books, line, period) {
+                    return None;
                 }
                 let service = self.rulings.service(line).ok()??;
                 let coded = decided.filter(|it| it.doubt.is_none()).map(|it| it.coding.account.as_str());

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use books::{AccountClass, BillLine, Date, Decimal, Entry, Money, Part, Period, day_number};
+use books::{AccountClass, BillLine, Date, Decimal, Entry, ItemId, Marker, Money, Part, Period, day_number};
 
 use super::dates::{self, Written};
 use super::line_name;
-use crate::{Context, Control, Finding, Record, Standing};
+use crate::{Books, Context, Control, Finding, Record, Standing};
 
 pub static CONTROL: Control = Control { name: "cutoff", label: "CODE-02", needs: &[Part::Bills] };
 
@@ -101,14 +101,13 @@ pub fn finding(context: Context, spread: &Spread) -> Option<Finding> {
     let (so_far, later): (Periods, Periods) = parts.into_iter().partition(|(month, _)| *month <= period);
 
     let in_prepaid = roles.prepaid.as_deref() == Some(spread.account);
-    let class = books.account(spread.account).and_then(|account| account.class);
-    if !in_prepaid && class.is_some_and(|class| class != AccountClass::Expense) {
+    if !in_prepaid && !may_be_expense(books, spread.account) {
         return None;
     }
     let expense = if in_prepaid { spread.expense } else { Some(spread.account) };
     let accrues = spread.booked > period;
     let (kind, role, holding, amount, subject) = match accrues {
-        true => ("accrual", "accrued", &roles.accrued, total(&so_far), format!("{} {period}", line_name(line))),
+        true => ("accrual", "accrued", &roles.accrued, total(&so_far), accrual_subject(line, period)),
         false if in_prepaid => ("prepaid", "prepaid", &roles.prepaid, total(&so_far) + total(&later), line_name(line)),
         false => ("prepaid", "prepaid", &roles.prepaid, total(&later), line_name(line)),
     };
@@ -147,6 +146,22 @@ pub fn finding(context: Context, spread: &Spread) -> Option<Finding> {
             format!("Check that {} is the right expense account, then approve.", books.account_title(expense));
     }
     Some(finding)
+}
+
+pub fn may_be_expense(books: &Books, account: &str) -> bool {
+    books.account(account).and_then(|account| account.class).is_none_or(|class| class == AccountClass::Expense)
+}
+
+fn accrual_subject(line: &BillLine, period: Period) -> String {
+    format!("{} {period}", line_name(line))
+}
+
+/// The payables controls accrue a line that has an account, unless its accrual was booked while it had none.
+pub fn accrues(books: &Books, line: &BillLine, period: Period) -> bool {
+    line.account.is_empty() || {
+        let item = ItemId::of(CONTROL.name, &accrual_subject(line, period));
+        books.lines_marked(Marker { item, attempt: 0, step: 0, undoes: false }).next().is_some()
+    }
 }
 
 fn charge(month: Period, expense: &str, holding: &str, department: &str, amount: Money) -> Entry {

@@ -8,7 +8,7 @@ mod batch;
 mod clauses;
 mod coder;
 mod cost;
-mod cutoff;
+pub(crate) mod cutoff;
 pub(crate) mod dates;
 mod document;
 mod history;

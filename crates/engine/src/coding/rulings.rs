@@ -13,6 +13,8 @@ pub struct Rulings {
     pub changes: Vec<Change>,
     answered: FxHashMap<(Text, u32), Answered>,
     own: FxHashMap<(Text, u32), CodedLine>,
+    /// How many answers gave service dates.
+    pub(crate) dated: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +66,7 @@ impl Rulings {
                 self.own.extend(lines.iter().map(|line| ((line.bill.clone(), line.line), line.clone())));
             }
             Event::Answered(answer) => {
+                self.dated += u64::from(answer.service.is_some());
                 answer.lesson.iter().for_each(|lesson| change(Changed::Made(Box::new(lesson.clone()))));
                 for line in &answer.lines {
                     let said = self.answered.entry((line.bill.clone(), line.line)).or_default();
@@ -127,7 +130,7 @@ impl Rulings {
     }
 
     /// The days that the line is for, by an answer or else by the bill; or why they are in doubt.
-    pub(super) fn service(&self, line: &BillLine) -> Result<Option<(Date, Date)>, String> {
+    pub(crate) fn service(&self, line: &BillLine) -> Result<Option<(Date, Date)>, String> {
         self.answered(line).and_then(|said| said.service).map_or_else(|| cutoff::service(line), |days| Ok(Some(days)))
     }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use books::{Currency, Entry, EntryLine, Money, Text};
+use books::{BillLine, Currency, Date, Entry, EntryLine, Money, Text};
 
 use super::offsets::Offsets;
 use super::subledger::{Subledger, Supplier};
+use crate::coding::cutoff;
 use crate::{Finding, Record, Standing};
 
 /// A cost in the company's currency, with its account where that is known.
@@ -71,6 +72,14 @@ impl<'s, 'a> Accruals<'s, 'a> {
         };
         Some(Entry { period: self.subledger.period, lines: debits.into_iter().map(debit).chain([credit]).collect() })
     }
+}
+
+/// The first and last day that a line is for, as the cutoff reads them. The text of goods on an order, or of what is
+/// no expense, does not count.
+pub fn service(subledger: &Subledger, line: &BillLine) -> Option<(Date, Date)> {
+    let is_spread = line.order.is_empty() && cutoff::may_be_expense(subledger.books, &line.account);
+    let read = is_spread.then(|| subledger.rulings.service(line).ok()?).flatten();
+    read.or(line.service_start.or(line.service_end).zip(line.service_end.or(line.service_start)))
 }
 
 pub fn with_reversal(entry: Entry) -> Vec<Entry> {

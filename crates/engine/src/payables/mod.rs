@@ -7,7 +7,6 @@ mod offsets;
 mod settled;
 mod subledger;
 
-use books::Period;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
@@ -69,13 +68,14 @@ pub struct Payables {
     trails: Vec<payment_trace::Trail>,
 }
 
-pub fn review(Context { books, decisions, period }: Context) -> Payables {
+pub fn review(context: Context) -> Payables {
+    let Context { books, decisions, period } = context;
     let this_month = || {
-        let subledger = Subledger::at_end_of(books, period);
+        let subledger = Subledger::at_end_of(books, &decisions.coding, period);
         let (lasting, monthly) = rayon::join(|| run(LASTING, &subledger), || run(MONTHLY, &subledger));
         (subledger, lasting, monthly)
     };
-    let ((subledger, mut lasting, mut monthly), before) = rayon::join(this_month, || open_before(books, period));
+    let ((subledger, mut lasting, mut monthly), before) = rayon::join(this_month, || open_before(context));
     settled::add(&subledger, &mut lasting.findings, before);
     settled::reverse_spent_entries(&subledger, decisions, &mut lasting.findings);
     hold_suspect_bills(books, &mut lasting.findings);
@@ -105,7 +105,7 @@ fn run(controls: &[Listed], subledger: &Subledger) -> Outcome {
 }
 
 /// What the close of the month before left open.
-fn open_before(books: &Books, period: Period) -> Vec<Finding> {
+fn open_before(Context { books, decisions, period }: Context) -> Vec<Finding> {
     let bills = books.bills.iter().map(|line| line.date);
     let mut dates =
         bills.chain(books.payments.iter().map(|row| row.date)).chain(books.receipts.iter().map(|row| row.date));
@@ -113,7 +113,7 @@ fn open_before(books: &Books, period: Period) -> Vec<Finding> {
     if !dates.any(|date| date < first_day) {
         return Vec::new();
     }
-    run(LASTING, &Subledger::at_end_of(books, period.plus(-1))).findings
+    run(LASTING, &Subledger::at_end_of(books, &decisions.coding, period.plus(-1))).findings
 }
 
 /// A variance on a bill that also shows a sign of fraud never clears itself.

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use books::{BillLine, Date, Decimal, Money, Part, day_number, format_text};
 use rustc_hash::FxHashSet;
 
-use crate::payables::accrual::{Accruals, Cost};
+use crate::coding::cutoff;
+use crate::payables::accrual::{Accruals, Cost, service};
 use crate::payables::subledger::{Subledger, Supplier};
 use crate::payables::{Checked, listed};
 use crate::{Control, Finding, Record, Standing};
@@ -22,8 +23,8 @@ pub fn check(subledger: &Subledger) -> Checked {
 }
 
 /// The part of a line that its service dates put on or before `end`, by days.
-fn incurred_by(line: &BillLine, end: Date) -> Option<Money> {
-    let (start, last) = (line.service_start.or(line.service_end)?, line.service_end.or(line.service_start)?);
+fn incurred_by(subledger: &Subledger, line: &BillLine, end: Date) -> Option<Money> {
+    let (start, last) = service(subledger, line)?;
     let days = |to: Date| Decimal::from(day_number(to) - day_number(start) + 1);
     let share = line.amount.decimal().checked_mul(days(last.min(end)))?.checked_div(days(last))?;
     (start <= end && start <= last).then(|| Money::rounded(share, line.amount.currency()))
@@ -37,8 +38,10 @@ fn cost<'a>(subledger: &Subledger, line: &'a BillLine, part: Money) -> Option<Co
 fn dated_later(subledger: &Subledger, accruals: &mut Accruals) -> Vec<Finding> {
     let (books, period, end) = (subledger.books, subledger.period, subledger.period.last_day());
     let mut bills: BTreeMap<_, Vec<(u32, Money)>> = BTreeMap::new();
-    for (line, at) in books.bills.iter().zip(0..).filter(|(line, _)| line.date > end && !line.account.is_empty()) {
-        let part = incurred_by(line, end).filter(|_| !is_received(subledger, line));
+    for (line, at) in
+        books.bills.iter().zip(0..).filter(|(line, _)| line.date > end && !cutoff::accrues(books, line, period))
+    {
+        let part = incurred_by(subledger, line, end).filter(|_| !is_received(subledger, line));
         let key = (line.date, &line.id, &line.vendor_id, line.amount.currency());
         part.into_iter().for_each(|part| bills.entry(key).or_default().push((at, part)));
     }
@@ -52,7 +55,7 @@ fn dated_later(subledger: &Subledger, accruals: &mut Accruals) -> Vec<Finding> {
         let name = if head.number.is_empty() { id } else { &head.number };
         if total.is_zero()
             || posted.contains(&(name.as_str(), supplier))
-            || !seen.insert((supplier, name, head.service_start, total))
+            || !seen.insert((supplier, name, service(subledger, head).map(|(start, _)| start), total))
         {
             return None;
         }

@@ -3,7 +3,7 @@
 use books::{Money, Part, Period, format_text};
 use rustc_hash::FxHashSet;
 
-use crate::payables::accrual::{Accruals, Cost};
+use crate::payables::accrual::{Accruals, Cost, service};
 use crate::payables::subledger::{Subledger, Supplier};
 use crate::payables::{Checked, history};
 use crate::{Control, Finding, Standing};
@@ -18,15 +18,18 @@ const STEADY_PERCENT: i128 = 150;
 const SILENT_MONTHS: i32 = 2;
 
 pub fn check(subledger: &Subledger) -> Checked {
-    let (books, period, spend) = (subledger.books, subledger.period, history::spend(subledger));
+    let (books, period, mut spend) = (subledger.books, subledger.period, history::spend(subledger));
     if spend.values().all(|months| months.range(..period).count() < RUN as usize) {
         return Err(format!("no vendor has {RUN} months of history"));
     }
-    let (covered, mut accruals) =
-        (covered(subledger), Accruals::to(books.settings.accounts.accrued.as_ref(), subledger));
-    let findings = spend.iter().filter(|(supplier, _)| !covered.contains(supplier)).filter_map(|(&supplier, months)| {
+    let is_silent = |last: &Period| (1..=SILENT_MONTHS).contains(&period.months_since(*last));
+    spend.retain(|_, months| months.keys().next_back().is_some_and(is_silent));
+    let covered = covered(subledger, |supplier| spend.contains_key(supplier));
+    let mut accruals = Accruals::to(books.settings.accounts.accrued.as_ref(), subledger);
+    let findings = spend.iter().filter(|(supplier, _)| !covered.contains(&(**supplier, period)));
+    let findings = findings.filter_map(|(&supplier, months)| {
         let ((&first, _), (&last, latest)) = (months.first_key_value()?, months.last_key_value()?);
-        let silent = Some(period.months_since(last)).filter(|silent| (1..=SILENT_MONTHS).contains(silent))?;
+        let silent = last.plus(1).through(period).filter(|month| !covered.contains(&(supplier, *month))).count();
         let run = first.max(last.plus(1 - 2 * RUN)).through(last).rev().map(|month| months.get(&month));
         let run: Vec<_> = run.collect::<Option<_>>()?;
         let mut amounts: Vec<Money> = run.get(..RUN as usize)?.iter().map(|month| month.amount).collect();
@@ -35,7 +38,7 @@ pub fn check(subledger: &Subledger) -> Checked {
         if !lowest.is_positive() || highest.minor() * 100 > lowest.minor() * STEADY_PERCENT {
             return None;
         }
-        let amount = Money::from_minor(usual.minor() * i128::from(silent), usual.currency());
+        let amount = Money::from_minor(usual.minor() * silent as i128, usual.currency());
         let subject = format_text!("{period}/{}", books.name(latest.records[0]));
         let finding = Finding {
             explanation: format!(
@@ -56,19 +59,24 @@ pub fn check(subledger: &Subledger) -> Checked {
     Ok(findings.collect())
 }
 
-/// Suppliers whose cost for this month is known otherwise: from receipts, a bill on an order, or a bill of another
-/// month whose service dates reach into this one.
-fn covered(subledger: &Subledger) -> FxHashSet<Supplier> {
+/// The recent months whose cost is known otherwise for a `wanted` supplier: from receipts, a bill on an order, or a
+/// bill of another month whose service dates reach into it.
+fn covered(subledger: &Subledger, wanted: impl Fn(&Supplier) -> bool) -> FxHashSet<(Supplier, Period)> {
     let (period, suppliers) = (subledger.period, &subledger.suppliers);
-    let covers = |line: &&books::BillLine| match line.service_start.zip(line.service_end) {
-        _ if !line.order.is_empty() => period.contains(line.date),
-        Some((start, end)) => {
-            Period::of(start) <= period
-                && (end >= period.last_day() || (line.date > period.last_day() && Period::of(end) == period))
-        }
-        None => false,
-    };
-    let bills = subledger.books.bills.iter().filter(covers).map(|line| suppliers.find(&line.vendor_id, &line.vendor));
     let received = subledger.positions.iter().filter(|position| position.received > position.quantity_billed);
-    bills.chain(received.map(|position| suppliers.find("", &position.order.vendor_id))).collect()
+    let mut covered: FxHashSet<_> = received.map(|it| (suppliers.find("", &it.order.vendor_id), period)).collect();
+    let bills = subledger.books.bills.iter().map(|line| (suppliers.find(&line.vendor_id, &line.vendor), line));
+    for (supplier, line) in bills.filter(|(supplier, _)| wanted(supplier)) {
+        let days = service(subledger, line);
+        let covers = |month: &Period| match days {
+            _ if !line.order.is_empty() => *month == period && period.contains(line.date),
+            Some((start, end)) => {
+                Period::of(start) <= *month
+                    && (end >= month.last_day() || (line.date > period.last_day() && month.contains(end)))
+            }
+            None => false,
+        };
+        covered.extend(period.plus(1 - SILENT_MONTHS).through(period).filter(covers).map(|month| (supplier, month)));
+    }
+    covered
 }

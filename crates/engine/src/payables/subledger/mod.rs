@@ -13,6 +13,7 @@ use books::{BillLine, Date, Money, Payment, Period, Text};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
+use crate::coding::Rulings;
 use crate::{Books, Record};
 pub use allocation::{Share, Unapplied};
 pub use linker::{Posted, Posting};
@@ -24,6 +25,7 @@ pub type Places = SmallVec<[u32; 4]>;
 
 pub struct Subledger<'a> {
     pub books: &'a Books,
+    pub rulings: &'a Rulings,
     pub period: Period,
     pub suppliers: Suppliers<'a>,
     /// Oldest first, like the payments.
@@ -70,13 +72,14 @@ pub struct Payout<'a> {
 }
 
 impl<'a> Subledger<'a> {
-    pub fn at_end_of(books: &'a Books, period: Period) -> Self {
+    pub fn at_end_of(books: &'a Books, rulings: &'a Rulings, period: Period) -> Self {
         let mut suppliers = Suppliers::of(books, period);
         let bills = gather_bills(books, period.last_day(), &mut suppliers);
         let payments = gather_payments(books, period.last_day(), &mut suppliers);
         let (positions, stray_lines, stray_receipts, unapplied, loose) = Default::default();
         let mut subledger = Self {
             books,
+            rulings,
             period,
             suppliers,
             bills,

@@ -71,6 +71,20 @@ fn nothing_is_estimated_for_an_erratic_vendor_or_where_the_cost_is_known_otherwi
 }
 
 #[test]
+fn a_bill_whose_text_names_the_month_takes_the_place_of_the_estimate() {
+    let with = |rows: &str| {
+        let posted = ["2025-12", "2026-01", "2026-02"].map(|month| format!("{month}-03,610,210,900.00,V1,{month}"));
+        let folder = landlord(["900.00"; 3]).posting(&posted.join("\n"));
+        folder.with("bills/2", &format!("id,date,vendor_id,amount,account,description\n{rows}"))
+    };
+    assert_eq!(with("B9,2026-04-08,V1,700.00,,Rent for March").close("2026-03").of(&["ACC"]), NOTHING);
+    let coded = with("B9,2026-05-08,V1,700.00,610,Rent for March");
+    assert_eq!(coded.close("2026-03").of(&["ACC"]), ["late_bill B9 700.00"]);
+    assert_eq!(coded.close("2026-04").of(&["ACC"]), ["late_bill B9 700.00", "missing_bill B2026-02 900.00"]);
+    assert_eq!(with("B9,2026-04-08,V2,700.00,130,Parts for March").close("2026-03").of(&["ACC-03"]), NOTHING);
+}
+
+#[test]
 fn where_the_erp_accrues_on_receipt_its_account_is_reconciled_instead() {
     let folder = Folder::new()
         .setting("received_not_billed = '230'")
