@@ -164,10 +164,19 @@ impl Folder {
 
     /// The company as it was at its last close.
     fn open(&self) -> Result<Company> {
+        self.existing()?.open()
+    }
+
+    /// The same, with what has changed in its folder since.
+    fn current(&self) -> Result<Company> {
+        self.existing()?.current()
+    }
+
+    fn existing(&self) -> Result<Home> {
         if self.database.address().is_none() {
             std::fs::read_dir(&self.path).map_err(app::Error::io(&self.path))?;
         }
-        self.home()?.open()
+        self.home()
     }
 
     /// The company with the files that its folder holds now.

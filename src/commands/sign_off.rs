@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use app::SigningKey;
+use engine::signed::MonthState;
 use serde_json::json;
 
 use super::{Folder, Month, NamedMonth, Person};
@@ -20,7 +21,7 @@ pub struct Status {
 
 impl Status {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let mut company = self.folder.open()?;
+        let mut company = self.folder.current()?;
         let close = company.result(company.period(self.month.period)?)?;
         let (list, changes) = (close.checklist(), &close.context.decisions.sign_offs.changes);
         terminal.print(&json!({ "checklist": list, "changes": changes }), || {
@@ -118,8 +119,13 @@ pub struct Package {
 
 impl Package {
     pub fn run(self, terminal: &Terminal) -> app::Result<()> {
-        let mut company = self.folder.open()?;
-        let package = company.package(company.period(self.month.period)?)?;
+        let mut company = self.folder.current()?;
+        let period = company.period(self.month.period)?;
+        let package = company.package(period)?;
+        if company.decisions().sign_offs.state(period) == MonthState::Suspended {
+            let status = format!("tieout status {} --period {period}", self.folder.typed());
+            terminal.warn(format_args!("Rows have changed since {period} was signed off. `{status}` lists them."));
+        }
         package.write(&self.out)?;
         let (paths, draft): (Vec<_>, _) =
             (package.files.iter().map(|it| &it.path).collect(), package.checkpoint.is_none());

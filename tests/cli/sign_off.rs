@@ -70,6 +70,18 @@ fn a_signed_month_takes_its_own_entries_and_nothing_else() {
 }
 
 #[test]
+fn status_and_package_see_a_changed_ledger_without_a_close() {
+    let (folder, _) = signed();
+    folder.write("ledger/year.csv", ledger(&SALE.replace("500", "550")));
+    let packed = folder.copy().run("package . --out out");
+    assert!(String::from_utf8_lossy(&packed.stdout).contains("a draft package"));
+    assert!(String::from_utf8_lossy(&packed.stderr).contains("changed since 2026-01 was signed off"));
+    assert_eq!(folder.json("status .")["changes"]["rows"][0]["id"], "L1");
+    folder.write("ledger/year.csv", ledger(SALE));
+    assert_eq!(folder.json("package . --out out")["draft"], false);
+}
+
+#[test]
 fn months_are_signed_one_after_another_and_reopened_together() {
     let months = ["2026-01", "2026-02", "2026-03"];
     let sales = "L1 | 01-05 | 500.00 | Acme\nL2 | 02-05 | 600.00 | Acme\nL3 | 03-05 | 700.00 | Acme";

@@ -155,6 +155,17 @@ impl Home {
         Ok(company)
     }
 
+    /// For reporting on a company that has been closed: what changed in its folder since is taken in. A folder that
+    /// holds nothing but the store is an archive, and is left as it is.
+    pub fn current(&self) -> Result<Company> {
+        let mut company = self.open()?;
+        let files = self.folder.as_deref().map(folder::read_folder).transpose()?.unwrap_or_default();
+        if !files.is_empty() {
+            company.take_in(&files, None)?;
+        }
+        Ok(company)
+    }
+
     /// Opens the company, entering it in its store if it is new: for what comes before its first files, such as a pull.
     pub fn start(&self) -> Result<Company> {
         if let Some((store, key)) = self.stored()? {

@@ -49,7 +49,7 @@ fn reopen(call: &Call, Reason { reason }: Reason) -> Result {
 
 fn package(call: &Call, _: Nothing) -> Result {
     // A company of its own, so that the pages do not wait while it is put together.
-    let mut company = call.desk()?.home.open()?;
+    let mut company = call.desk()?.home.current()?;
     let period = company.period(call.period)?;
     let package = company.package(period)?;
     let name = format!("close-{period}{}.zip", if package.checkpoint.is_none() { "-draft" } else { "" });
