@@ -90,7 +90,12 @@ impl<'a> Job<'a> {
 
     /// Notes a proof that fails.
     pub fn gap(&mut self, line: u32, message: String) {
-        self.gaps.push(self.problem(message, "export the file again, whole and unedited").at(line));
+        self.unproved(self.problem(message, "export the file again, whole and unedited").at(line));
+    }
+
+    /// Notes what a person should check, in a file that can still be used.
+    pub fn unproved(&mut self, problem: Problem) {
+        self.gaps.push(problem);
     }
 
     pub fn unfit(&mut self, problem: Problem) {

@@ -28,6 +28,24 @@ impl Stated {
     }
 }
 
+/// What an undated row with an amount was taken for.
+#[derive(Clone, Copy)]
+enum Guess {
+    /// The whole of the line above. Two payments of one amount are too common for that to stand unchecked.
+    Repeat,
+    Detail,
+    Total,
+}
+
+impl Guess {
+    fn reason(self) -> &'static str {
+        match self {
+            Self::Repeat | Self::Detail => "itemises the line above",
+            Self::Total => "a total",
+        }
+    }
+}
+
 /// The second pass over the rows, in order.
 struct Walk<'t> {
     table: &'t Table<'t>,
@@ -37,6 +55,8 @@ struct Walk<'t> {
     details: Vec<(&'t Row<'t>, Decimal)>,
     /// Such rows that do not add up to their line.
     loose: Vec<&'t Row<'t>>,
+    /// Such rows that were left out only because of what they add up to.
+    guessed: Vec<(&'t Row<'t>, Guess)>,
     totals: Vec<&'t Row<'t>>,
     /// Money in and money out so far, for rows that claim to be totals.
     sums: [Decimal; 2],
@@ -62,11 +82,13 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         stated,
         details: Vec::new(),
         loose: Vec::new(),
+        guessed: Vec::new(),
         totals: Vec::new(),
         sums: [Decimal::ZERO; 2],
         continues: None,
         dates_once,
     };
+    let mut has_total = false;
     if all_ordinary {
         walk.lines = ordinary;
     } else {
@@ -78,7 +100,7 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
             }
         }
         walk.end_details(job);
-        walk.prove_total(job);
+        has_total = walk.prove_total(job);
     }
     if job.is_refused() {
         return Ok(());
@@ -94,13 +116,25 @@ pub fn read(table: &mut Table, job: &mut Job) -> Result<(), Problem> {
         if is_proven {
             job.skip(row.line, "undated, and the balances add up without it");
         } else {
-            let problem = job.problem("the row has an amount but no date", "give it its date, or remove it");
-            job.refuse(problem.at(row.line).found(&row.quoted()));
+            job.refuse(undated_amount(row, "", job));
+        }
+    }
+    // Where there are balances or a total, a wrong guess shows as a gap.
+    for (row, guess) in walk.guessed.into_iter().filter(|_| !has_total && links().next().is_none()) {
+        let left_out = format!(". It is left out ({}), which no balance or total confirms", guess.reason());
+        match guess {
+            Guess::Repeat => job.refuse(undated_amount(row, "", job)),
+            Guess::Detail | Guess::Total => job.unproved(undated_amount(row, &left_out, job)),
         }
     }
 
     job.records.statements = statements;
     Ok(())
+}
+
+fn undated_amount(row: &Row, more: &str, job: &Job) -> Problem {
+    let problem = job.problem(format!("the row has an amount but no date{more}"), "give it its date, or remove it");
+    problem.at(row.line).found(&row.quoted())
 }
 
 /// A currency column is not the amounts' own where their heading names one, or where it follows a foreign amount.
@@ -182,10 +216,12 @@ impl<'t> Walk<'t> {
     }
 
     /// Checks a table's only total, where it follows the last line. Several may be those of pages or of days.
-    fn prove_total(&self, job: &mut Job) {
-        let ([row], Some(last)) = (&self.totals[..], self.lines.last()) else { return };
+    /// Says whether there was one to check.
+    fn prove_total(&self, job: &mut Job) -> bool {
+        let ([row], Some(last)) = (&self.totals[..], self.lines.last()) else { return false };
         let (mut cells, [inward, outward]) = (Cells::new(self.table, row), self.sums);
         let is_plain = row.line > last.origin.line && row.filled().any(|cell| Word::Total.is(cell));
+        let mut is_checked = false;
         for (field, computed) in [(Field::Credit, inward), (Field::Debit, outward), (Field::Amount, inward - outward)] {
             if let Some(stated) = cells.number(field).map(|stated| stated.abs()).filter(|_| is_plain) {
                 let is_one_side = field == Field::Amount && self.is_total(stated);
@@ -197,8 +233,10 @@ impl<'t> Walk<'t> {
                     money(stated),
                     money(if is_one_side { stated } else { computed.abs() }),
                 );
+                is_checked = true;
             }
         }
+        is_checked
     }
 
     /// Adds a row's text to the last line, where it may help matching.
@@ -330,12 +368,17 @@ impl<'t> Walk<'t> {
         let sum: Decimal = details.iter().map(|(_, amount)| amount).sum();
         let itemises =
             !details.is_empty() && self.lines.last().is_some_and(|last| last.amount.decimal().abs() == sum.abs());
+        let part = if details.len() == 1 { Guess::Repeat } else { Guess::Detail };
         for (row, amount) in details {
             let cells = Cells::new(self.table, row);
+            // A bare figure under the lines that add up to it is their total, and no payment.
+            let is_bare_total = self.is_total(amount) && row.filled().all(|cell| number::rough(cell).is_some());
             if itemises && cells.raw(Field::Date).is_empty() {
-                self.annex(&cells, "itemises the line above", job);
+                self.annex(&cells, part.reason(), job);
+                self.guessed.extend((!is_bare_total).then_some((row, part)));
             } else if self.is_total(amount) && (self.lines.len() > 1 || row.filled().count() <= 3) {
-                job.skip(row.line, "a total");
+                job.skip(row.line, Guess::Total.reason());
+                self.guessed.extend((!is_bare_total).then_some((row, Guess::Total)));
             } else if super::cells::any_date(cells.raw(Field::OtherDate)).is_some() && cells.raw(Field::Date).is_empty()
             {
                 job.skip(row.line, "not booked yet");

@@ -153,6 +153,21 @@ fn details_of_a_batch_help_matching_and_are_not_added() {
 }
 
 #[test]
+fn an_undated_amount_is_not_left_out_unchecked_and_unsaid() {
+    let twice = "Date,Text,Amount\n2026-03-13,Fuel,-60.00\n,Paper,-60.00\n2026-03-14,Cover,-10.00\n";
+    assert_says(&refusal(twice), &["file:3", "no date"]);
+    assert_eq!(booked(format!("{twice}Total,,-70.00\n")).len(), 2);
+    let balanced =
+        "Date,Text,Amount,Balance\n2026-03-13,Batch,-60.00,40.00\n,Ash,-60.00,\n2026-03-14,Fee,-10.00,30.00\n";
+    assert_eq!(booked(balanced).len(), 2);
+    let two = "Date,Text,Amount\n2026-03-13,Fuel,-20.00\n2026-03-14,Cover,-10.00\n";
+    for rows in [",Ash,-4.00\n,Elm,-6.00\n", ",Paper,-30.00\n"] {
+        assert_says(&read(format!("{two}{rows}")).problems[0].to_string(), &["file:4", "left out"]);
+    }
+    assert_eq!(booked(format!("{two},,-30.00\n")).len(), 2);
+}
+
+#[test]
 fn dated_details_of_a_batch_are_known_by_the_balance() {
     let file = "Date,Text,Amount,Balance\n2026-03-02,Batch,-30,70\n2026-03-02,Ash,-10,\n2026-03-02,Elm,-20,\n2026-03-03,Fee,-1,69\n";
     assert_eq!(booked(file), ["2026-03-02 -30.00", "2026-03-03 -1.00"]);
