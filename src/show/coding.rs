@@ -32,7 +32,14 @@ pub fn codings(close: &Close) -> String {
             (Some(question), _) => format!("? see {question}"),
             (None, rule) => rule.iter().map(|rule| format!("{} ({})", rule.text, rule.source)).collect(),
         };
-        [line.id.to_string(), line.vendor.to_string(), line.amount.to_string(), it.account.to_string(), months, basis]
+        [
+            line.id.to_string(),
+            books.vendor_of(line).to_string(),
+            line.amount.to_string(),
+            it.account.to_string(),
+            months,
+            basis,
+        ]
     };
     let questions =
         close.items.iter().map(|item| wrapped(&format!("{}  {}", item.finding.id, item.finding.explanation), 2));

@@ -38,6 +38,29 @@ fn two_files_are_coded_from_posted_lines_or_from_a_ledger() {
     assert_eq!((&first["status"], &first["account"]), (&json!("coded"), &json!("Power")));
 }
 
+/// Nine months of bills from `party` in the ledger, and October's bill from the vendor `V1`, still to be coded.
+fn with_history(party: &str) -> Folder {
+    let folder = Folder::new();
+    let entry = |at| format!("J{at},2025-0{at}-10,610,400,,{party}\nJ{at},2025-0{at}-10,210,,400,{party}\n");
+    folder.write(
+        "ledger.csv",
+        format!("entry,date,account,debit,credit,party\n{}", (1..=9).map(entry).collect::<String>()),
+    );
+    folder.write("accounts.csv", "code,name,type\n150,Machinery,asset\n210,Payables,liability\n610,Power,expense\n");
+    folder.write("vendors.csv", "id,name\nV1,Orm Ltd\nV2,Pell\n");
+    folder.write("bills.csv", "id,date,vendor_id,amount\nA,2025-10-09,V1,400\nB,2025-10-09,V2,70\n");
+    folder
+}
+
+#[test]
+fn a_vendor_id_stands_for_the_name_in_the_vendor_list() {
+    for party in ["Orm Ltd", "V1"] {
+        let result = with_history(party).close("2025-10");
+        assert_eq!(fields(&result["codings"], "status"), ["coded", "review"], "{party}");
+        assert!(items(&result, "kind", "coding_question")[0].to_string().contains("Pell's bill B"));
+    }
+}
+
 #[test]
 fn an_answer_and_a_stated_rule_each_make_a_version_that_can_be_withdrawn() {
     let folder = Folder::generated(&demo::Plan { only: vec!["coding".into()], ..demo::Plan::new(2) });

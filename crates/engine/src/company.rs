@@ -6,6 +6,7 @@ use books::{
     Account, BankLine, BillLine, BroughtForward, Currency, Date, Decimal, LedgerLine, Marker, Money, Note, OrderLine,
     Part, Payment, Rate, Receipt, Settings, Text, TrialBalanceLine, Vendor,
 };
+use rustc_hash::FxHashMap;
 
 use crate::entries::Entries;
 
@@ -34,6 +35,8 @@ pub struct Books {
     pub notes: Vec<Note>,
     /// What intake did that a person should hear of, such as a row that a later export changed.
     pub notices: Vec<String>,
+    /// The place in `vendors` of each id's last record.
+    pub(crate) vendor_places: FxHashMap<Text, usize>,
     pub(crate) entries: Entries,
     pub(crate) marked: Vec<(Marker, u32)>,
 }
@@ -92,6 +95,17 @@ impl Books {
             .binary_search_by(|account| account.code.bytes().cmp(code.bytes()))
             .ok()
             .map(|at| &self.accounts[at])
+    }
+
+    /// The vendor list's name for `party` if that is a vendor's id, and else `party` itself.
+    pub(crate) fn vendor_name<'a>(&'a self, party: &'a Text) -> &'a Text {
+        let listed = self.vendor_places.get(party).map(|&at| &self.vendors[at].name);
+        listed.filter(|name| !name.is_empty()).unwrap_or(party)
+    }
+
+    /// Whose bill it is. The name is not written into the row, whose fingerprint must not depend on the vendor list.
+    pub fn vendor_of<'a>(&'a self, line: &'a BillLine) -> &'a Text {
+        self.vendor_name(if line.vendor.is_empty() { &line.vendor_id } else { &line.vendor })
     }
 
     /// Whether an entry may use this account: the chart lists it or, with no chart, nothing says otherwise.

@@ -52,7 +52,7 @@ impl<'a> Batch<'a> {
         }
         let said = self.rulings.answered(line);
         if let Some(said) = said.filter(|said| !said.account.is_empty()) {
-            let scope = books::policy::Scope { vendor: line.vendor.clone(), ..Default::default() };
+            let scope = books::policy::Scope { vendor: books.vendor_of(line).clone(), ..Default::default() };
             let answer = Rule::new(books, scope, &said.account, Source::Bill { by: said.by.clone() });
             (account, rule, doubt) = (&said.account, Some(answer), None);
         }

@@ -29,7 +29,7 @@ impl<'a> Cost<'a> {
             record: Record::Bill(at),
             id: &line.id,
             date: line.date,
-            vendor: if line.vendor.is_empty() { &line.vendor_id } else { &line.vendor },
+            vendor: books.vendor_of(line),
             entity: &line.entity,
             department: &line.department,
             description: &line.description,

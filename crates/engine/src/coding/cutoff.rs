@@ -117,7 +117,13 @@ pub fn finding(context: Context, spread: &Spread) -> Option<Finding> {
         return None;
     }
     (finding.records, finding.monthly) = (vec![Record::Bill(spread.bill)], true);
-    let covers = format!("{}'s bill {} covers {} to {}", line.vendor, line.id, spread.service.0, spread.service.1);
+    let covers = format!(
+        "{}'s bill {} covers {} to {}",
+        context.books.vendor_of(line),
+        line.id,
+        spread.service.0,
+        spread.service.1
+    );
     finding.explanation = match accrues {
         true => {
             format!("{covers} and is booked in {}; {amount} of it is a cost by the end of {period}.", spread.booked)

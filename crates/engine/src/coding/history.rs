@@ -139,7 +139,7 @@ impl<'a> Netting<'a> {
     }
 
     fn enter(&mut self, entry: &[u32]) {
-        let ledger = &self.books.ledger;
+        let (books, ledger) = (self.books, &self.books.ledger);
         let lines: SmallVec<[_; 4]> = entry
             .iter()
             .map(|&at| (at, &ledger[at as usize], self.roles[ledger[at as usize].account.as_str()]))
@@ -154,9 +154,11 @@ impl<'a> Netting<'a> {
             return;
         }
         // Some ledgers name the vendor on the payables line alone.
-        let mut parties = lines.iter().map(|line| line.1.party.as_str()).filter(|party| !party.is_empty());
-        let party = parties.next().filter(|first| parties.all(|other| other == *first)).unwrap_or("");
-        let party_of = |line: &'a LedgerLine| if line.party.is_empty() { party } else { line.party.as_str() };
+        let mut parties = lines.iter().map(|line| &line.1.party).filter(|party| !party.is_empty());
+        let party = parties.next().filter(|first| parties.all(|other| other == *first));
+        let party_of = |line: &'a LedgerLine| {
+            books.vendor_name(party.filter(|_| line.party.is_empty()).unwrap_or(&line.party)).as_str()
+        };
 
         let costs = lines.iter().filter(|line| line.2 == Role::Cost).map(|&(at, line, _)| (at, line));
         let (mut debits, credits): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =

@@ -72,11 +72,11 @@ fn question(batch: &Batch, decided: &mut [Decided], places: &[usize]) -> Finding
         coding.passages.iter().map(|it| Record::Note(it.place)).chain(batch.precedents(*asked)).collect();
     (finding.explanation, finding.remedy) = match coding.reason {
         Some(Reason::PeriodAmbiguous) => (
-            format!("Which days does {}'s bill {} cover? {}", first.vendor, first.id, coding.why),
+            format!("Which days does {}'s bill {} cover? {}", books.vendor_of(first), first.id, coding.why),
             format!("Ask {person}, then answer with the first and last day of service."),
         ),
         _ => (
-            format!("Which account is {} for? {}{guess}", subject(first, places.len()), coding.why),
+            format!("Which account is {} for? {}{guess}", subject(books, first, places.len()), coding.why),
             format!("Ask {person}, then answer with the account."),
         ),
     };
@@ -85,9 +85,9 @@ fn question(batch: &Batch, decided: &mut [Decided], places: &[usize]) -> Finding
     finding
 }
 
-fn subject(first: &BillLine, lines: usize) -> String {
+fn subject(books: &Books, first: &BillLine, lines: usize) -> String {
     let more = if lines > 1 { format!(", with {} more like it,", lines - 1) } else { String::new() };
-    format!("{}'s bill {}{more}", first.vendor, first.id)
+    format!("{}'s bill {}{more}", books.vendor_of(first), first.id)
 }
 
 /// Policy is its owner's to set; with no owner named, whoever handled the bill is asked.

@@ -100,6 +100,7 @@ fn gather_lists(books: &mut Books, files: &mut [&mut Records]) {
             books.vendors.push(vendor);
         }
     }
+    books.vendor_places = last;
 }
 
 /// Reports name accounts where other files give codes: `Checking`, `1000 Checking`, `Assets:Checking`.

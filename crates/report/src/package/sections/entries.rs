@@ -90,7 +90,7 @@ fn carried_over(close: &Close) -> Vec<Series<'static>> {
     let listed: FxHashSet<_> = close.items.iter().map(|item| item.finding.id).collect();
     let named: FxHashSet<_> = decisions.verdicts.values().filter_map(|it| it.subject().records.first()).collect();
     let bills = books.bills.iter().filter(|bill| named.contains(&bill.id));
-    let vendors: FxHashMap<_, _> = bills.map(|bill| (bill.id.as_str(), &bill.vendor)).collect();
+    let vendors: FxHashMap<_, _> = bills.map(|bill| (bill.id.as_str(), books.vendor_of(bill))).collect();
     let series = |verdict: &Verdict| {
         let Verdict::Approved(Approval { subject, entries, by, lacks_cfo, overridden, .. }) = verdict else {
             return None;

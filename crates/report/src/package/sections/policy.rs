@@ -52,7 +52,7 @@ pub fn codings(close: &Close) -> Option<Section> {
             &it.bill,
             it.line as usize,
             bill.date,
-            &bill.vendor,
+            books.vendor_of(bill),
             &bill.description,
             bill.amount,
             bill.amount.currency().to_string(),
