@@ -1,4 +1,4 @@
-//! Bill numbers as people retype them: `INV-1042`, `#001042`, `26/1042`, `1042-A`.
+//! Bill numbers as people retype them: `INV-1042`, `#001042`, `26/1042`, `1042-A`, `1O42`.
 
 use books::Text;
 use smallvec::SmallVec;
@@ -19,6 +19,7 @@ pub struct Number {
 
 impl Number {
     pub fn of(text: &str) -> Self {
+        let text = &with_digits_restored(text);
         let runs: SmallVec<[&str; 4]> = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).collect();
         let words = |text: &str| {
             let words = text.split(|c: char| !c.is_alphabetic()).map(Text::from_str_to_lowercase);
@@ -52,4 +53,19 @@ impl Number {
     pub fn is_same(&self, other: &Self) -> bool {
         (&self.whole, &self.words) == (&other.whole, &other.words)
     }
+}
+
+/// Letters between digits that were keyed or scanned for the digit that they look like.
+fn with_digits_restored(text: &str) -> Text {
+    let (mut restored, mut rest) = (Text::default(), text);
+    while let Some(digit) = rest.find(|c: char| c.is_ascii_digit()) {
+        restored.push_str(&rest[..=digit]);
+        rest = &rest[digit + 1..];
+        let after = rest.trim_start_matches(['O', 'o', 'I', 'l']);
+        if after.starts_with(|c: char| c.is_ascii_digit()) {
+            restored.extend(rest[..rest.len() - after.len()].chars().map(|c| if "Oo".contains(c) { '0' } else { '1' }));
+            rest = after;
+        }
+    }
+    restored + rest
 }

@@ -12,10 +12,13 @@ fn pair(first: &str, second: &str) -> Vec<String> {
 
 #[test]
 fn retyped_numbers_are_duplicates() {
-    for second in ["INV-1042", "001042", "1042-A", "#inv 1042", "1042/2", "26/1042", "1042 copy", "1042/2026"] {
+    for second in
+        ["INV-1042", "001042", "1042-A", "#inv 1042", "1042/2", "26/1042", "1042 copy", "1042/2026", "INV-1O42"]
+    {
         assert_eq!(pair("INV-1042", second), ["duplicate_bill B2 480.00"], "{second}");
     }
     assert_eq!(pair("SI-1042", "1042-A"), ["duplicate_bill B2 480.00"]);
+    assert_eq!(pair("PO-41007", "PO-4lOO7"), ["duplicate_bill B2 480.00"]);
 }
 
 #[test]
