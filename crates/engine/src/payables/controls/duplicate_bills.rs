@@ -1,7 +1,10 @@
 //! No bill is entered twice.
 
-use books::{Part, format_text};
+use std::ops::RangeInclusive;
+
+use books::{Money, Part, format_text};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::payables::Checked;
 use crate::payables::subledger::{Bill, Subledger};
@@ -11,6 +14,10 @@ pub static CONTROL: Control = Control { name: "duplicate_bills", label: "AP-03",
 
 /// How many earlier bills of the same supplier, day and content a bill is compared with.
 const COMPARED: usize = 8;
+/// The rates of sales tax, in tenths of a percent.
+const TAX_RATES: RangeInclusive<i128> = 50..=270;
+
+type Seen<'a, K> = FxHashMap<K, SmallVec<[&'a Bill<'a>; 1]>>;
 
 pub fn check(subledger: &Subledger) -> Checked {
     let open = subledger.bills.iter().filter(|bill| bill.cancels.is_none());
@@ -20,25 +27,36 @@ pub fn check(subledger: &Subledger) -> Checked {
 }
 
 /// Bills alike in everything but their numbers. A vendor's two numbers make two bills, unless one is missing, one is
-/// the other with its characters swapped, or they came in under two vendor records.
+/// the other with its characters swapped, or they came in under two vendor records. Under one number, two amounts are
+/// two parts of a bill, unless one is the other with tax.
 fn look_alikes(subledger: &Subledger) -> Vec<Finding> {
-    let mut seen: FxHashMap<_, Vec<&Bill>> = FxHashMap::default();
+    let (mut by_amount, mut by_number) = (Seen::default(), Seen::default());
     let mut findings = Vec::new();
     let plain = |bill: &&Bill| bill.counts() && bill.total.is_positive() && bill.head.order.is_empty();
     for bill in subledger.bills.iter().filter(plain).filter(|bill| bill.supplier.known().is_some()) {
         let it = bill.head;
-        let key = (bill.supplier, it.date, bill.total, &it.description, &it.department, it.service_start);
-        let earlier = seen.entry(key).or_default();
+        let key = (bill.supplier, it.date, bill.total.currency(), &it.description, &it.department, it.service_start);
+        let same_amount = by_amount.entry((key, bill.total)).or_default();
+        let same_number = by_number.entry((key, &it.number)).or_default();
         let is_alike = |other: &&&Bill| {
             let (a, b) = (&other.head.number, &it.number);
             a.is_empty() || b.is_empty() || other.head.vendor_id != it.vendor_id || is_transposed(a, b)
         };
-        match earlier.iter().rev().take(COMPARED).find(is_alike) {
+        let is_taxed = |other: &&&Bill| !it.number.is_empty() && differ_by_tax(other.total, bill.total);
+        let alike = same_amount.iter().rev().take(COMPARED).find(is_alike);
+        match alike.or_else(|| same_number.iter().rev().take(COMPARED).find(is_taxed)) {
             Some(original) => findings.push(finding(subledger, "possible_duplicate", bill, original)),
-            None => earlier.push(bill),
+            None => [same_amount, same_number].into_iter().for_each(|earlier| earlier.push(bill)),
         }
     }
     findings
+}
+
+/// Whether the larger is the smaller at such a rate, to the nearest minor unit.
+fn differ_by_tax(a: Money, b: Money) -> bool {
+    let (net, tax) = (a.min(b).minor(), (a - b).minor().abs());
+    let rate = (tax * 1000 + net / 2) / net;
+    TAX_RATES.contains(&rate) && (net * rate - tax * 1000).abs() <= 500
 }
 
 fn is_transposed(a: &str, b: &str) -> bool {

@@ -95,6 +95,18 @@ fn a_bill_keyed_again_with_freight_or_with_swapped_digits_is_found() {
 }
 
 #[test]
+fn a_bill_keyed_with_and_without_tax_is_found_but_not_the_parts_of_one_bill() {
+    let after = |second: &str| duplicates(&format!("B1,555,2026-03-02,V1,901.37,610,,,,,Advice\nB2,{second}"));
+    for amount in ["1081.64", "974.38", "751.14"] {
+        let found = after(&format!("555,2026-03-02,V1,{amount},610,,,,,Advice"));
+        assert_eq!(found, [format!("possible_duplicate B2 {amount}")]);
+    }
+    assert_eq!(after("555,2026-03-02,V1,1081.00,610,,,,,Advice"), NOTHING);
+    assert_eq!(after("555,2026-03-02,V1,1081.64,610,,,,,Travel"), NOTHING);
+    assert_eq!(after("556,2026-03-02,V1,1081.64,610,,,,,Advice"), NOTHING);
+}
+
+#[test]
 fn a_duplicate_makes_one_item_and_closes_when_the_ledger_voids_it() {
     let folder = Folder::new()
         .with("orders", "O1,1,2026-03-02,V1,Widget,10,10.00")
