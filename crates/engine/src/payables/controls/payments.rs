@@ -1,11 +1,11 @@
 //! Every payment pays a bill, once, and no more than it.
 
 use books::{Money, Part, format_text};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::split_payments;
 use crate::payables::offsets::Offsets;
-use crate::payables::subledger::{Bill, Share, Subledger, Supplier, Unapplied};
+use crate::payables::subledger::{Bill, Number, Share, Subledger, Supplier, Unapplied};
 use crate::payables::{Checked, listed};
 use crate::{Control, Finding, Record, Standing};
 
@@ -15,7 +15,9 @@ pub static CONTROL: Control = Control { name: "payments", label: "AP-04", needs:
 const CITED: usize = 20;
 
 pub fn check(subledger: &Subledger) -> Checked {
-    let excesses = subledger.bills.iter().flat_map(|bill| excesses(subledger, bill));
+    let credited = credited(subledger);
+    let bills = subledger.bills.iter().zip(0..);
+    let excesses = bills.flat_map(|(bill, at)| excesses(subledger, bill, credited.get(&at).copied()));
     let mut found: Vec<(Supplier, Finding)> = excesses.chain(without_bill(subledger)).collect();
     found.sort_by_key(|(_, finding)| finding.date);
     let mut recoveries = recoveries(subledger);
@@ -39,33 +41,62 @@ fn recoveries(subledger: &Subledger) -> Offsets<Record> {
     refunds.chain(short).chain(booked.map(|it| (it.supplier, it.amount, it.date, Record::Ledger(it.at)))).collect()
 }
 
-/// The payments that take a bill past its total. Refunds on the bill are set against the earliest excess.
-fn excesses(subledger: &Subledger, bill: &Bill) -> Vec<(Supplier, Finding)> {
-    if !bill.open().is_negative() || bill.total.is_negative() {
+/// The bills that payments name after a credit note has cancelled them, each with that note. The note has the bill's
+/// amount, gives its number, and is still unused. Lesser credit is commonly left for the next payment.
+fn credited<'s>(subledger: &'s Subledger) -> FxHashMap<u32, &'s Bill<'s>> {
+    let is_unused = |it: &&Bill| it.total.is_negative() && it.counts() && it.shares.is_empty();
+    let mut notes = FxHashMap::default();
+    for note in subledger.bills.iter().filter(is_unused).filter(|it| it.supplier.known().is_some()) {
+        let words = subledger.lines_of(note).flat_map(|line| line.description.split_whitespace());
+        let numbers = words.chain([note.head.number.as_str()]).filter(|it| it.contains(|c: char| c.is_ascii_digit()));
+        notes.extend(numbers.map(|it| ((note.supplier, -note.total, Number::of(it).whole), note)));
+    }
+    let mut named: FxHashMap<_, Vec<u32>> = FxHashMap::default();
+    for (bill, at) in subledger.bills.iter().zip(0..).filter(|(bill, _)| !notes.is_empty() && bill.counts()) {
+        let key = (bill.supplier, bill.total, Number::of(&bill.head.number).whole);
+        if notes.contains_key(&key) {
+            named.entry(key).or_default().push(at);
+        }
+    }
+    // A number that comes on several bills, like a contract's, names none of them.
+    let cancelled = named.into_iter().filter(|(_, bills)| bills.len() == 1).map(|(key, bills)| (bills[0], notes[&key]));
+    let paid_after = |&(at, note): &(u32, &Bill)| {
+        let mut payments = subledger.bill(at).shares.iter().map(|share| subledger.payment(share.payment));
+        payments.all(|payment| payment.head.date >= note.head.date && payment.named.contains(&Some(at)))
+    };
+    cancelled.filter(paid_after).collect()
+}
+
+/// The payments that take a bill past what is owed on it. Refunds on the bill are set against the earliest excess.
+fn excesses(subledger: &Subledger, bill: &Bill, credit: Option<&Bill>) -> Vec<(Supplier, Finding)> {
+    let mut left = if credit.is_some() { bill.paid() } else { -bill.open() };
+    if !left.is_positive() || bill.total.is_negative() {
         return Vec::new();
     }
-    let (mut left, mut findings) = (-bill.open(), Vec::new());
+    let mut findings = Vec::new();
     for share in bill.shares.iter().rev().filter(|share| share.amount.is_positive()) {
         if !left.is_positive() {
             break;
         }
-        findings.push((bill.supplier, excess(subledger, bill, share, left.min(share.amount))));
+        findings.push((bill.supplier, excess(subledger, bill, credit, share, left.min(share.amount))));
         left -= share.amount;
     }
     findings
 }
 
-fn excess(subledger: &Subledger, bill: &Bill, share: &Share, amount: Money) -> Finding {
+fn excess(subledger: &Subledger, bill: &Bill, credit: Option<&Bill>, share: &Share, amount: Money) -> Finding {
     let payment = subledger.payment(share.payment);
     let others: Vec<_> =
         bill.shares.iter().take(CITED).filter(|it| it.row != share.row).map(|it| Record::Payment(it.row)).collect();
     let others_named = listed(subledger.books.names(&others));
-    let is_duplicate = bill.shares[0].row != share.row && (amount == share.amount || share.amount == bill.total);
-    let state = match () {
-        () if bill.is_void() => "which the ledger has voided".to_owned(),
-        () if is_duplicate => format!("which {others_named} had already paid"),
-        () if others.is_empty() => format!("a bill of {}", subledger.show(bill.total)),
-        () => format!("a bill of {} also paid by {others_named}", subledger.show(bill.total)),
+    let is_duplicate =
+        credit.is_none() && bill.shares[0].row != share.row && (amount == share.amount || share.amount == bill.total);
+    let state = match credit {
+        Some(note) => format!("which the credit note {} had cancelled", note.head.id),
+        _ if bill.is_void() => "which the ledger has voided".to_owned(),
+        _ if is_duplicate => format!("which {others_named} had already paid"),
+        _ if others.is_empty() => format!("a bill of {}", subledger.show(bill.total)),
+        _ => format!("a bill of {} also paid by {others_named}", subledger.show(bill.total)),
     };
     let kind = if is_duplicate { "duplicate_payment" } else { "overpayment" };
     let subject = format_text!("{}/{}", payment.subject(), bill.head.id);
@@ -83,7 +114,12 @@ fn excess(subledger: &Subledger, bill: &Bill, share: &Share, amount: Money) -> F
             subledger.suppliers.name(bill.supplier)
         ),
         records: vec![Record::Payment(share.row)],
-        supporting: bill.records().take(CITED).chain(others).collect(),
+        supporting: bill
+            .records()
+            .take(CITED)
+            .chain(credit.map(|it| Record::Bill(it.lines[0])))
+            .chain(others)
+            .collect(),
         standing: Standing::Doubtful,
         ..Finding::new(&CONTROL, kind, &subject, payment.head.date, amount)
     }

@@ -17,6 +17,7 @@ use crate::coding::Rulings;
 use crate::{Books, Record};
 pub use allocation::{Share, Unapplied};
 pub use linker::{Posted, Posting};
+pub use numbers::Number;
 pub use orders::{Billed, Position};
 pub use suppliers::{Supplier, Suppliers, account_key, export_month};
 

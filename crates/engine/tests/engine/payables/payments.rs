@@ -15,6 +15,21 @@ fn instalments_and_payments_net_of_a_credit_note_are_fine() {
 }
 
 #[test]
+fn paying_a_bill_that_a_credit_note_had_cancelled_is_an_overpayment() {
+    let credited = |note: &str, more: &str| {
+        let bills = format!("{BILL}\nB2,7002,2026-03-02,V1,9000.00,610\nC1,CN-1,{note}");
+        paid(&bills, &format!("P1,2026-03-10,V1,B1,6000.00\n{more}"))
+    };
+    let note = "2026-03-05,V1,-6000.00,610,,,,,Credit for INV-7001";
+    assert_eq!(credited(note, ""), ["overpayment P1 6000.00"]);
+    assert_eq!(credited(note, "P2,2026-03-20,V1,B2,3000.00"), NOTHING);
+    assert_eq!(credited(note, "P2,2026-03-20,V1,B2,9000.00\nP2,2026-03-20,V1,C1,-6000.00"), NOTHING);
+    for (this, other) in [("03-05", "03-11"), ("7001", "7002"), ("6000", "500"), ("V1", "V2")] {
+        assert_eq!(credited(&note.replace(this, other), ""), NOTHING, "{other}");
+    }
+}
+
+#[test]
 fn a_second_payment_is_a_duplicate_and_not_also_a_split() {
     assert_eq!(
         paid(BILL, "P1,2026-03-05,V1,B1,6000.00\nP2,2026-03-05,V1,B1,6000.00"),
