@@ -104,6 +104,8 @@ pub(crate) struct Kept {
     payables: Memo<payables::Payables>,
     coding: Memo<(Arc<[coding::Coding]>, Vec<String>, Outcome)>,
     study: Option<Arc<coding::Study>>,
+    /// The `Decisions::own_revision` under which the study last held.
+    own_revision: u64,
     ledger: Memo<(Outcome, Outcome)>,
     pub(crate) graph: OnceLock<Arc<evidence::Base>>,
 }
@@ -156,6 +158,12 @@ impl Analysis {
 
     /// Brings it up to date with later decisions on the same books.
     pub fn update(&mut self, context: Context) {
+        let Context { books, decisions, .. } = context;
+        let has_coded =
+            std::mem::replace(&mut self.kept.own_revision, decisions.own_revision) != decisions.own_revision;
+        if has_coded && !self.study.holds(books, &decisions.coding) {
+            self.kept.coding = Memo::default();
+        }
         let (Kept { bank, payables, coding, .. }, bases) = (&self.kept, bases(context));
         if !(bank.holds(bases[0]) && payables.holds(bases[1]) && coding.holds(bases[2])) {
             *self = analyse_with(context, std::mem::take(&mut self.kept));
@@ -169,6 +177,7 @@ pub fn analyse(context: Context) -> Analysis {
 
 fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
     let [of_bank, of_payables, of_coding] = bases(context);
+    kept.own_revision = context.decisions.own_revision;
     let bank = || {
         kept.bank.get(of_bank, || {
             let (reconciliation, outcome) = bank::reconcile(context, false);

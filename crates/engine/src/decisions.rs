@@ -31,6 +31,8 @@ pub struct Decisions {
     /// These go up with each event that can change the reconciliation, and the coding.
     pub(crate) bank_revision: u64,
     pub(crate) coding_revision: u64,
+    /// This goes up when tieout records its own codings, which changes only the study of another month.
+    pub(crate) own_revision: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -142,8 +144,10 @@ impl Decisions {
             Event::RuleRetired { rule } => {
                 self.rules.remove(rule);
             }
-            // Those lines are in no ledger yet, or they would not have been coded, so no analysis changes.
-            Event::BillsCoded { .. } => self.coding.apply(actor, event),
+            Event::BillsCoded { .. } => {
+                self.coding.apply(actor, event);
+                self.own_revision += 1;
+            }
             Event::Answered(_) | Event::PolicyStated(_) | Event::PolicyWithdrawn { .. } => {
                 self.coding.apply(actor, event);
                 self.coding_revision += 1;

@@ -1,5 +1,6 @@
 use books::event::Event;
 use books::policy::{Quote, Ruling, RulingKind, Scope};
+use tieout_engine::analyse;
 use tieout_engine::coding::{self, Refusal, Reply};
 
 use super::{Desk, Sketch, sketch};
@@ -106,4 +107,22 @@ fn a_quote_must_stand_in_its_note_and_an_account_in_the_chart() {
     assert_eq!(quoting("feeds the night shift", "640"), None);
     assert!(matches!(quoting("feeds the day shift", "640"), Some(Refusal::NotQuoted(_))));
     assert_eq!(quoting("night", "999"), Some(Refusal::UnknownAccount("999".into())));
+}
+
+#[test]
+fn a_kept_analysis_follows_the_close_of_an_earlier_month() {
+    let posted = sketch().entry("2026-01-15", "610", "210", 805, "Quillon Soft,X1,Plan,Shop");
+    let both = posted.bill("Quillon Soft,805,Plan,Shop").bill_on("2026-02-10", "Quillon Soft,806,Plan,Shop");
+    let mut desk = both.desk();
+    let mut january = analyse(desk.context());
+    let coded = january.codings.clone();
+    desk = both.reopen(desk, "2026-02");
+    let mut february = analyse(desk.context());
+    let before = february.codings[0].rule.clone();
+    desk.record_own(&coded);
+    february.update(desk.context());
+    assert_ne!(february.codings[0].rule, before);
+    assert_eq!(february.codings[0].rule, analyse(desk.context()).codings[0].rule);
+    january.update(both.reopen(desk, "2026-01").context());
+    assert!(std::sync::Arc::ptr_eq(&january.codings, &coded), "a month's own close does not code it again");
 }
