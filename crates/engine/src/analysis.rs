@@ -90,8 +90,6 @@ pub struct Analysis {
     pub codings: Arc<[coding::Coding]>,
     /// What the codings were mined from.
     pub study: Arc<coding::Study>,
-    /// The capitalisation thresholds that the codings were made under, in words.
-    pub thresholds: Vec<String>,
     /// Empty until [`crate::Close::graph`] is called.
     pub graph: OnceLock<evidence::Graph>,
     pub(crate) kept: Kept,
@@ -102,7 +100,7 @@ pub struct Analysis {
 pub(crate) struct Kept {
     bank: Memo<(Arc<bank::Reconciliation>, Outcome)>,
     payables: Memo<payables::Payables>,
-    coding: Memo<(Arc<[coding::Coding]>, Vec<String>, Outcome)>,
+    coding: Memo<(Arc<[coding::Coding]>, Outcome)>,
     study: Option<Arc<coding::Study>>,
     /// The `Decisions::own_revision` under which the study last held.
     own_revision: u64,
@@ -152,8 +150,8 @@ impl Analysis {
             }
         });
         findings.par_sort_by_cached_key(|finding| (finding.date, finding.id));
-        let (bank, payables, codings, study, thresholds, graph, kept) = Default::default();
-        Self { period, findings, checks, bank, payables, codings, study, thresholds, graph, kept }
+        let (bank, payables, codings, study, graph, kept) = Default::default();
+        Self { period, findings, checks, bank, payables, codings, study, graph, kept }
     }
 
     /// Brings it up to date with later decisions on the same books.
@@ -190,17 +188,17 @@ fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
             let Context { books, decisions, period } = context;
             kept.study.take_if(|study| !study.holds(books, &decisions.coding));
             let mine = || coding::Study::for_bills(books, &decisions.coding, Some(period)).into();
-            let (codings, thresholds, outcome) = coding::run(context, kept.study.get_or_insert_with(mine));
-            (codings.into(), thresholds, outcome)
+            let (codings, outcome) = coding::run(context, kept.study.get_or_insert_with(mine));
+            (codings.into(), outcome)
         })
     };
     let ledger = || kept.ledger.get(0, || rayon::join(|| journal::review(context), || trial_balance::check(context)));
-    let (((bank, mut at_bank), payables), ((codings, thresholds, coding), (journal, trial_balance))) =
+    let (((bank, mut at_bank), payables), ((codings, coding), (journal, trial_balance))) =
         rayon::join(|| rayon::join(bank, payables), || rayon::join(coding, ledger));
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
     let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
     let study = kept.study.clone().unwrap_or_default();
-    Analysis { bank, payables, codings, study, thresholds, kept, ..Analysis::new(context, outcome) }
+    Analysis { bank, payables, codings, study, kept, ..Analysis::new(context, outcome) }
 }
 
 /// The bank reconciliation alone, listing the matches of every month.

@@ -16,7 +16,7 @@ use super::rule::{Rule, sentence};
 use super::rulings::{Change, Changed};
 use super::study::Study;
 use super::words::vendor_key;
-use crate::Books;
+use crate::{Books, Context};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Policy {
@@ -54,8 +54,18 @@ pub fn backtest(books: &Books, rulings: &Rulings, period: Option<Period>) -> Bac
     replay::backtest(&study.coder(books, rulings).trials, books.settings.policy.max_error)
 }
 
-/// The sizes from which a cost is an asset, each with who said so.
-pub(super) fn thresholds(coder: &Coder) -> Vec<String> {
+/// The sizes from which a cost is an asset, each with who said so. `study` is the month's, which mined nothing if no
+/// line asked; the notes cannot be read without the history's vendors.
+pub fn thresholds(Context { books, decisions, period }: Context, study: &Study) -> Vec<String> {
+    let (rulings, in_force) = (&decisions.coding, decisions.coding.in_force());
+    match study.mined.iter().flatten().next() {
+        _ if books.notes.is_empty() && in_force.iter().all(|it| it.ruling.kind != RulingKind::Threshold) => Vec::new(),
+        Some(mined) => thresholds_of(&Coder::new(books, &in_force, mined)),
+        None => thresholds_of(&Study::of_history(books, rulings, Some(period)).coder(books, rulings)),
+    }
+}
+
+fn thresholds_of(coder: &Coder) -> Vec<String> {
     let books = coder.books;
     let threshold = |it: &super::notes::Threshold| {
         let vendor = it.vendor.and_then(|vendor| coder.mined.vendor_name(vendor)).unwrap_or("Any vendor");
@@ -80,7 +90,7 @@ impl KeptPolicy {
             company: books.settings.company.clone(),
             history: dates().next().zip(dates().next_back()),
             max_error,
-            thresholds: thresholds(&coder),
+            thresholds: thresholds_of(&coder),
             ..Policy::default()
         };
         let (backtest, ()) =

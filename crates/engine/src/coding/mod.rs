@@ -32,7 +32,7 @@ pub use answer::{Refusal, Reply, answer, state};
 use batch::{Batch, Decided};
 pub use clauses::{Clause, PastLine};
 pub use coder::Reason;
-pub use document::{Difference, KeptPolicy, Policy, backtest, stated};
+pub use document::{Difference, KeptPolicy, Policy, backtest, stated, thresholds};
 pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
@@ -89,21 +89,19 @@ pub fn controls() -> [&'static crate::Control; 2] {
     [&questions::CONTROL, &cutoff::CONTROL]
 }
 
-/// Codes the month's bill lines. The texts are the capitalisation thresholds that applied, and the outcome holds the
-/// questions and the cutoff entries.
-pub fn run(context: Context, study: &Study) -> (Vec<Coding>, Vec<String>, Outcome) {
+/// Codes the month's bill lines. The outcome holds the questions and the cutoff entries.
+pub fn run(context: Context, study: &Study) -> (Vec<Coding>, Outcome) {
     let Context { books, decisions, period } = context;
-    let (mut codings, mut thresholds, mut cutoffs) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut codings, mut cutoffs) = (Vec::new(), Vec::new());
     let asked = Outcome::of(&questions::CONTROL, books, || {
         let batch = Batch::new(books, &decisions.coding, study);
         let (decided, questions) = decide(&batch);
         cutoffs.par_extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
-        thresholds.extend(study.lines.first().into_iter().flat_map(|it| document::thresholds(batch.coder(*it))));
         codings.extend(decided.into_iter().map(|it| it.coding));
         Ok(questions)
     });
     cutoffs.sort_by_key(|finding| (finding.date, finding.id));
-    (codings, thresholds, [asked, Outcome::of(&cutoff::CONTROL, books, || Ok(cutoffs))].into_iter().collect())
+    (codings, [asked, Outcome::of(&cutoff::CONTROL, books, || Ok(cutoffs))].into_iter().collect())
 }
 
 /// Codes every bill line that has no account, by the ledger or else by the lines that have one.

@@ -126,3 +126,14 @@ fn a_kept_analysis_follows_the_close_of_an_earlier_month() {
     january.update(both.reopen(desk, "2026-01").context());
     assert!(std::sync::Arc::ptr_eq(&january.codings, &coded), "a month's own close does not code it again");
 }
+
+#[test]
+fn thresholds_are_listed_whether_or_not_a_bill_asks() {
+    let noted = sketch().memo("Ines Varga", "2025-12-20", "Capitalise anything over $5,000.");
+    for day in ["2026-01-15", "2026-02-15"] {
+        let mut desk = noted.clone().bill_on(day, "Orm,500,Kit,Shop").desk();
+        let scope = Scope { from: Some(3000.into()), ..Scope::default() };
+        desk.log(stated(&desk, RulingKind::Threshold, scope, "150", None).unwrap());
+        assert_eq!(coding::thresholds(desk.context(), &desk.study()).len(), 2, "{day}");
+    }
+}

@@ -51,7 +51,7 @@ impl Desk {
     }
 
     fn close(&self) -> (Vec<Coding>, Vec<Finding>) {
-        let (codings, _, outcome) = coding::run(self.context(), &self.study());
+        let (codings, outcome) = coding::run(self.context(), &self.study());
         (codings, outcome.findings)
     }
 

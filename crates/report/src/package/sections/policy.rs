@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use engine::coding::{Source, Status, stated};
+use engine::coding::{Source, Status, stated, thresholds};
 use engine::{Close, Context, count};
 
 use super::words;
@@ -29,7 +29,8 @@ pub fn in_force(close: &Close) -> Section {
     rows.extend(decisions.team.members().map(|it| row!["People", format!("{}, {}", it.name, it.role), "log"]));
     let bank_rules = decisions.rules.values();
     rows.extend(bank_rules.map(|(rule, by)| row!["Bank rules", words(&rule.to_string()), format!("approved by {by}")]));
-    rows.extend(close.analysis.thresholds.iter().map(|it| row!["Capitalisation thresholds", it, ""]));
+    let thresholds = thresholds(close.context, &close.analysis.study);
+    rows.extend(thresholds.iter().map(|it| row!["Capitalisation thresholds", it, ""]));
     let given = stated(books, &decisions.coding);
     rows.extend(given.iter().map(|it| row!["Coding rules that people gave", &it.text, it.source.to_string()]));
     let mut applied: BTreeMap<&str, (&Source, usize)> = BTreeMap::new();
