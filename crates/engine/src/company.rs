@@ -126,9 +126,14 @@ impl Books {
         if currency == self.currency() {
             return Some(Decimal::ONE);
         }
-        let later = self.rates.partition_point(|rate| (rate.currency, rate.date) <= (currency, day));
-        let rate = self.rates[..later].last().filter(|rate| rate.currency == currency)?;
-        (books::day_number(day) - books::day_number(rate.date) <= Self::RATE_AGE_DAYS).then_some(rate.rate)
+        self.rate_place(currency, day).map(|at| self.rates[at].rate)
+    }
+
+    /// The place in `rates` of the rate that converts `currency` on `day`.
+    pub(crate) fn rate_place(&self, currency: Currency, day: Date) -> Option<usize> {
+        let at = self.rates.partition_point(|rate| (rate.currency, rate.date) <= (currency, day)).checked_sub(1)?;
+        let is_fresh = books::day_number(day) - books::day_number(self.rates[at].date) <= Self::RATE_AGE_DAYS;
+        (self.rates[at].currency == currency && currency != self.currency() && is_fresh).then_some(at)
     }
 
     /// `amount` in the company's currency at the rate of `day`.

@@ -3,6 +3,7 @@
 use books::{Currency, Date, Money, day_number};
 use rustc_hash::FxHashMap;
 
+use super::documents::Documents;
 use super::{Amounts, Edges, Hub, Kind, Link, Node, Rows};
 use crate::coding::words::{vendor_key, words};
 use crate::grouping::hash;
@@ -21,8 +22,7 @@ pub(crate) struct Base {
     named: FxHashMap<u64, Node>,
     /// By `vendor_key`, so that every spelling of a name is one party.
     parties: FxHashMap<u64, Node>,
-    /// Orders, bills and payments by id, and order lines by their number too.
-    documents: FxHashMap<u64, Node>,
+    documents: Documents,
     first_words: FxHashMap<u64, Vec<Node>>,
 }
 
@@ -30,7 +30,8 @@ impl Base {
     pub(super) fn of(Context { books, period, .. }: Context) -> Self {
         let (hubs, edges, amounts, named, parties, documents, first_words) = Default::default();
         let base = Self { rows: Rows::of(books), hubs, edges, amounts, named, parties, documents, first_words };
-        let mut builder = Builder { books, end: period.last_day(), base, links: Vec::new() };
+        let mut builder =
+            Builder { books, end: period.last_day(), base, links: Vec::new(), order_lines: FxHashMap::default() };
         builder.vendors();
         builder.orders();
         builder.bills();
@@ -55,23 +56,14 @@ impl Base {
         self.named(Kind::Vendor, name).or_else(|| self.parties.get(&hash(vendor_key(name))).copied())
     }
 
-    fn document(&self, id: &str, line: Option<u32>) -> Option<Node> {
-        let find = |line| self.documents.get(&document_key(id, line)).copied();
-        (!id.is_empty()).then(|| line.and_then(|_| find(line)).or_else(|| find(None))).flatten()
-    }
-
     /// The parties and documents that a free text seems to name.
     pub(super) fn mentioned(&self, text: &str) -> Vec<Node> {
         let parties = words(text)
             .filter_map(|word| self.first_words.get(&hash(word.as_str())))
             .flat_map(|it| it.iter().take(NAMESAKES));
         let ids = text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-        parties.copied().chain(ids.filter(|id| id.len() > 3).filter_map(|id| self.document(id, None))).collect()
+        parties.copied().chain(ids.filter(|id| id.len() > 3).flat_map(|id| self.documents.called(id))).collect()
     }
-}
-
-fn document_key(id: &str, line: Option<u32>) -> u64 {
-    hash((id, line))
 }
 
 struct Builder<'a> {
@@ -79,6 +71,8 @@ struct Builder<'a> {
     end: Date,
     base: Base,
     links: Vec<(Node, Node, Link)>,
+    /// By order and line. With no line, the order's first.
+    order_lines: FxHashMap<(&'a str, Option<u32>), Node>,
 }
 
 impl Builder<'_> {
@@ -98,11 +92,6 @@ impl Builder<'_> {
             self.base.named.insert(hash((kind, id)), node);
             Some(node)
         })
-    }
-
-    /// The node that `id` names, which is `node` unless an earlier one has that name.
-    fn claim(&mut self, id: &str, node: Node) -> Node {
-        *self.base.documents.entry(document_key(id, None)).or_insert(node)
     }
 
     fn account(&mut self, code: &str) -> Option<Node> {
@@ -134,14 +123,9 @@ impl Builder<'_> {
     fn priced(&mut self, record: Record, date: Date, amount: Money) -> Option<Node> {
         let node = (date <= self.end).then(|| self.base.rows.node(record))?;
         self.base.amounts.0.push((Amounts::size(amount), day_number(date), node));
-        self.link(node, Link::ConvertedAt, self.rate(amount.currency(), date));
+        let rate = self.books.rate_place(amount.currency(), date);
+        self.link(node, Link::ConvertedAt, rate.map(|at| self.base.rows.node(Record::Rate(at as u32))));
         Some(node)
-    }
-
-    fn rate(&self, currency: Currency, day: Date) -> Option<Node> {
-        let rates = if currency == self.books.currency() { &[] } else { self.books.rates.as_slice() };
-        let at = rates.partition_point(|rate| (rate.currency, rate.date) <= (currency, day)).checked_sub(1)?;
-        (rates[at].currency == currency).then(|| self.base.rows.node(Record::Rate(at as u32)))
     }
 
     fn vendors(&mut self) {
@@ -155,29 +139,39 @@ impl Builder<'_> {
         let (books, end) = (self.books, self.end);
         for (line, at) in books.orders.iter().zip(0..).filter(|(line, _)| line.date <= end) {
             let node = self.base.rows.node(Record::Order(at));
-            self.base.documents.insert(document_key(&line.id, Some(line.line)), node);
-            let first = self.claim(&line.id, node);
+            self.order_lines.insert((&line.id, Some(line.line)), node);
+            let first = *self.order_lines.entry((&line.id, None)).or_insert(node);
             let vendor = self.party(Kind::Vendor, &line.vendor_id, "");
+            self.base.documents.add(Kind::Order, &line.id, vendor, first);
             self.link(node, Link::PartOf, first);
             self.link(node, Link::Party, vendor);
         }
         for (receipt, at) in books.receipts.iter().zip(0..).filter(|(receipt, _)| receipt.date <= end) {
-            let order = self.base.document(&receipt.order, receipt.order_line);
+            let order = self.order(&receipt.order, receipt.order_line);
             self.link(self.base.rows.node(Record::Receipt(at)), Link::Receives, order);
         }
     }
 
+    /// The order's line of this number, or else its first.
+    fn order(&self, id: &str, line: Option<u32>) -> Option<Node> {
+        [line, None].into_iter().find_map(|line| self.order_lines.get(&(id, line)).copied())
+    }
+
     fn bills(&mut self) {
+        let mut bills = FxHashMap::default();
         for (line, at) in self.books.bills.iter().zip(0..) {
             let Some(node) = self.priced(Record::Bill(at), line.date, line.amount) else { continue };
-            let Some(bill) = self.hub(Kind::Bill, &line.id, &line.number) else { continue };
-            self.base.documents.insert(document_key(&line.id, None), bill);
-            self.claim(&line.number, bill);
+            let vendor = self.party(Kind::Vendor, &line.vendor_id, &line.vendor);
+            let hub = || self.add(Hub::new(Kind::Bill, &line.id, &line.number));
+            let bill = *bills.entry((&line.id, &line.vendor_id, vendor)).or_insert_with(hub);
+            [&line.id, &line.number]
+                .into_iter()
+                .for_each(|name| self.base.documents.add(Kind::Bill, name, vendor, bill));
             let ends = [
                 (node, Link::PartOf, Some(bill)),
-                (node, Link::Bills, self.base.document(&line.order, line.order_line)),
+                (node, Link::Bills, self.order(&line.order, line.order_line)),
                 (node, Link::PostedTo, self.account(&line.account)),
-                (node, Link::Party, self.party(Kind::Vendor, &line.vendor_id, &line.vendor)),
+                (node, Link::Party, vendor),
                 (bill, Link::EnteredBy, self.hub(Kind::Person, &line.entered_by, "")),
                 (bill, Link::ApprovedBy, self.hub(Kind::Person, &line.approved_by, "")),
             ];
@@ -186,13 +180,16 @@ impl Builder<'_> {
     }
 
     fn payments(&mut self) {
+        let mut firsts = FxHashMap::default();
         for (payment, at) in self.books.payments.iter().zip(0..) {
             let Some(node) = self.priced(Record::Payment(at), payment.date, payment.amount) else { continue };
-            let first = self.claim(&payment.id, node);
-            self.claim(&payment.reference, first);
+            let first = *firsts.entry((&payment.id, &payment.vendor_id)).or_insert(node);
             let vendor = self.party(Kind::Vendor, &payment.vendor_id, "");
+            for name in [&payment.id, &payment.reference] {
+                self.base.documents.add(Kind::Payment, name, vendor, first);
+            }
             self.link(node, Link::PartOf, first);
-            self.link(node, Link::Pays, self.base.named(Kind::Bill, payment.bill.as_str()));
+            self.link(node, Link::Pays, self.base.documents.find(&[Kind::Bill], &payment.bill, vendor));
             self.link(node, Link::Party, vendor);
         }
     }
@@ -204,25 +201,33 @@ impl Builder<'_> {
             let is_entry = lines.len() > 1 && first.date <= self.end;
             let entry = is_entry
                 .then(|| self.add(Hub { date: Some(first.date), ..Hub::new(Kind::Entry, &first.entry, &first.memo) }));
+            let kinds = match lines.iter().any(|at| self.is_cash(&books.ledger[*at as usize])) {
+                true => [Kind::Payment, Kind::Bill, Kind::Order],
+                false => [Kind::Bill, Kind::Payment, Kind::Order],
+            };
             for (&at, line) in lines.iter().map(|at| (at, &books.ledger[*at as usize])) {
                 let Some(node) = self.priced(Record::Ledger(at), line.date, line.amount) else { continue };
                 let kind = if self.is_sale(line) { Kind::Customer } else { Kind::Vendor };
+                let (account, party) = (self.account(&line.account), self.party(kind, "", &line.party));
                 let ends = [
                     (Link::PartOf, entry),
-                    (Link::PostedTo, self.account(&line.account)),
-                    (Link::Party, self.party(kind, "", &line.party)),
-                    (Link::Records, self.base.document(&line.reference, None)),
+                    (Link::PostedTo, account),
+                    (Link::Party, party),
+                    (Link::Records, self.base.documents.find(&kinds, &line.reference, party)),
                 ];
                 ends.into_iter().for_each(|(link, to)| self.link(node, link, to));
             }
         }
     }
 
+    fn is_cash(&self, line: &books::LedgerLine) -> bool {
+        self.books.cash_accounts.iter().any(|account| account.code == line.account)
+    }
+
     /// Whether a party that first appears on this line is a customer.
     fn is_sale(&self, line: &books::LedgerLine) -> bool {
         let books = self.books;
-        let is_cash = books.cash_accounts.iter().any(|account| account.code == line.account);
-        is_cash && line.amount.is_positive()
+        self.is_cash(line) && line.amount.is_positive()
             || books.settings.accounts.receivables.as_ref() == Some(&line.account)
             || books.account(&line.account).is_some_and(|it| it.class == Some(books::AccountClass::Income))
     }

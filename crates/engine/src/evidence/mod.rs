@@ -1,6 +1,7 @@
 //! The books as a graph, and each item's dossier from it. Nothing is built until a dossier is asked for.
 
 mod base;
+mod documents;
 mod dossier;
 mod exhibit;
 mod rank;

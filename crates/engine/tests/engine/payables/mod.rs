@@ -3,6 +3,7 @@
 mod accruals;
 mod bills;
 mod currencies;
+mod evidence;
 mod ledger;
 mod matching;
 mod payments;
