@@ -145,12 +145,11 @@ impl Policy {
     }
 
     pub fn since(&self, earlier: &Self) -> Difference {
-        let by_id = |policy: &Self| {
-            policy.rules.iter().map(|it| (it.rule.id.clone(), it.rule.clone())).collect::<BTreeMap<_, _>>()
-        };
-        let (mut before, mut difference) = (by_id(earlier), Difference::default());
-        for (id, now) in by_id(self) {
-            match before.remove(&id) {
+        let by_key =
+            |policy: &Self| policy.rules.iter().map(|it| (it.rule.key(), it.rule.clone())).collect::<BTreeMap<_, _>>();
+        let (mut before, mut difference) = (by_key(earlier), Difference::default());
+        for (key, now) in by_key(self) {
+            match before.remove(&key) {
                 None => difference.added.push(now),
                 Some(then) if then.text != now.text => difference.changed.push((then, now)),
                 Some(_) => {}

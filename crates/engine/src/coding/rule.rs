@@ -100,6 +100,11 @@ impl Rule {
         };
         Self { id: name, text, scope, account: account.into(), source }
     }
+
+    /// Tells it from every other rule. The id is short, so two vendors' rules can share one.
+    pub(crate) fn key(&self) -> (Text, Text) {
+        (self.id.clone(), vendor_key(&self.scope.vendor))
+    }
 }
 
 /// `Acme, department Sales, up to 900.00 → 6100 Software`.

@@ -48,7 +48,7 @@ impl Results<'_> {
     fn rules(&mut self, analysis: &Analysis) {
         let (base, mut nodes) = (self.base, FxHashMap::default());
         for (coding, rule) in analysis.codings.iter().filter_map(|it| Some((it, it.rule.as_ref()?))) {
-            let node = *nodes.entry(&rule.id).or_insert_with(|| {
+            let node = *nodes.entry(rule.key()).or_insert_with(|| {
                 let node = self.add(Hub::new(Kind::Rule, &rule.id, &rule.text));
                 self.link(node, Link::PostedTo, base.named(Kind::Account, &rule.account));
                 self.link(node, Link::Party, base.party_called(&rule.scope.vendor));

@@ -137,3 +137,12 @@ fn thresholds_are_listed_whether_or_not_a_bill_asks() {
         assert_eq!(coding::thresholds(desk.context(), &desk.study()).len(), 2, "{day}");
     }
 }
+
+#[test]
+fn two_vendors_rules_with_one_id_stay_two_rules() {
+    let desk =
+        Sketch::default().steady("Alder", "610", 100).steady("Birch", "610", 200).bill("Orm,500,Kit,Shop").desk();
+    let mut policy = coding::Policy::of(&desk.books, &desk.decisions.coding, desk.period);
+    policy.rules.iter_mut().for_each(|it| it.rule.id = "RSAME".into());
+    assert_eq!(policy.since(&coding::Policy::default()).added.len(), 2);
+}
