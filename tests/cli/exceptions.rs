@@ -92,6 +92,16 @@ fn a_row_without_an_id_keeps_its_name_when_others_come_or_move() {
 }
 
 #[test]
+fn a_cheque_booked_for_another_amount_is_known_by_its_number() {
+    let (bank, cheque) = ("B1 | 01-28 | -1530.00 | CHQ 901", "L1 | 01-26 | -1350.00 | Quarry Lane | 901");
+    // One has the amount that was paid, and the other the cheque's digits.
+    for other in ["-1530.00 | Ash Mill | PAY-7", "-44.00 | Ash Mill | PAY-901"] {
+        let outcome = january(bank, &format!("{cheque}\nL2 | 01-27 | {other}"));
+        assert_eq!(outcome, ["outstanding_payment reconciling L2", "transposition review B1 L1"], "{other}");
+    }
+}
+
+#[test]
 fn rounding_stops_clearing_itself_at_the_months_cap() {
     let folder = books(
         "B1 | 01-06 | 100.60 | CREDIT INV-1\nB2 | 01-07 | 300.70 | CREDIT INV-2",

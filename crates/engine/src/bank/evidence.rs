@@ -79,6 +79,7 @@ impl Pool<'_> {
                 Fit::Named | Fit::Silent => Fit::Likely,
                 _ => Fit::Contradicted,
             },
+            _ if names == Fit::Silent && self.cheques_astray.contains(&bank.record()) => Fit::Likely,
             _ if cite_different_documents(bank, ledger) => names.min(Fit::Likely),
             _ => names,
         }

@@ -88,6 +88,8 @@ pub struct Pool<'a> {
     /// The bank's wordings that have been seen around a known party's name.
     pub naming_wordings: FxHashSet<u32>,
     pub cheques_paid: BTreeSet<u64>,
+    /// The paid cheques whose numbers stand on an open ledger line for another amount.
+    pub cheques_astray: FxHashSet<Record>,
     pub ledger_has_parties: bool,
     /// Nobody named a month, so items age to their statement's last day.
     pub ends_with_statement: bool,
@@ -125,6 +127,7 @@ impl<'a> Pool<'a> {
             usual_words: FxHashSet::default(),
             naming_wordings: FxHashSet::default(),
             cheques_paid: BTreeSet::new(),
+            cheques_astray: FxHashSet::default(),
             ledger_has_parties: false,
             ends_with_statement: false,
             admits_early: vec![false; books.cash_accounts.len()],

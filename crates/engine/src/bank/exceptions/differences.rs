@@ -111,6 +111,7 @@ pub fn by_reference(claims: &mut Claims) {
     let pool = &*claims.pool;
     let groups = pool.groups(|line| line.references.iter().filter(|_| may_be_a_payment(pool, line)).map(|it| it.core));
     let found = groups.into_par_iter().filter_map(|group| {
+        let group = closest(pool, group);
         let (bank, ledger) = pool.sides(&group);
         if bank.len().min(ledger.len()) != 1 || pool.holds_declined(&group) || pool.gap(&group).is_zero() {
             return None;
@@ -131,6 +132,17 @@ pub fn by_reference(claims: &mut Claims) {
         agrees.then(|| between(pool, &group, proof, true))
     });
     found.collect::<Vec<_>>().into_iter().for_each(|exception| claims.add(exception));
+}
+
+/// Where one bank line cites the number, it leaves out the ledger lines that have it from another series.
+fn closest(pool: &Pool, mut group: Group) -> Group {
+    let (bank, ledger) = pool.sides(&group);
+    if let [cites] = bank[..] {
+        let proof = |at: &At| shared(pool.line(cites), pool.line(*at));
+        let best = ledger.iter().map(proof).max();
+        group.retain(|at| *at == cites || Some(proof(at)) == best);
+    }
+    group
 }
 
 /// With no reference, the amounts themselves must look like a slip: any small one for the same party, and a telltale

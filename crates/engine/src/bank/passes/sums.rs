@@ -5,12 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::smallvec;
 
 use super::units::{self, Unit};
+use crate::Record;
 use crate::bank::evidence::{Fit, Shared, shared};
 use crate::bank::line::{Line, Nature};
 use crate::bank::named::Named;
 use crate::bank::pool::{At, FAR, Group, NEAR, Pool, Step, Steps, USUAL, Window, days_opposite};
 use crate::bank::rule::Rule;
 use crate::bank::subset::{self, MOST_LINES};
+use crate::prefetch::SHARE;
 
 /// How many subsets one line may be tried against, over all its days, before a hit is no longer proof.
 const MOST_SUBSETS: usize = 2 << MOST_LINES;
@@ -19,6 +21,7 @@ const MOST_SCANNED: usize = 256;
 
 pub fn by_reference(pool: &mut Pool) {
     let mut groups = pool.groups(|line| line.references.iter().map(|it| it.core));
+    pool.cheques_astray = cheques_astray(pool, &groups);
     groups.retain(|group| group.len() > 2);
     pool.judge(&groups, |pool, group| {
         let (bank, ledger) = pool.sides(group);
@@ -38,6 +41,16 @@ pub fn by_reference(pool: &mut Pool) {
         }
         search(pool, group, &[window], Rule::SharedReference)
     });
+}
+
+fn cheques_astray(pool: &Pool, by_reference: &[Group]) -> FxHashSet<Record> {
+    let astray = by_reference.par_iter().with_min_len(SHARE).filter_map(|group| {
+        let paid = group.iter().filter(|at| matches!(pool.records[**at as usize], Record::Bank(_)));
+        let paid = paid.map(|at| pool.line(*at)).find(|line| line.number.is_some())?;
+        let mut lines = group.iter().map(|at| pool.line(*at));
+        lines.any(|line| !line.is_bank() && line.number == paid.number && pool.is_cheque(line)).then(|| paid.record())
+    });
+    astray.collect()
 }
 
 pub fn by_party(pool: &mut Pool) {
