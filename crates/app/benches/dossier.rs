@@ -1,4 +1,4 @@
-//! Times the graph and every item's dossier: `cargo bench -p tieout-app --bench dossier -- DIR PERIOD`.
+//! Times the graph and every item's dossier: `cargo bench --bench dossier -- DIR PERIOD`.
 
 use std::path::Path;
 use std::time::Instant;

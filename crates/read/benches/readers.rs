@@ -1,4 +1,4 @@
-//! Times each reader on a small file and on one a hundred times larger: `cargo bench -p tieout-read`.
+//! Times each reader on a small file and on one a hundred times larger: `cargo bench --bench readers`.
 //!
 //! Each file is read in a process of its own, so that its peak memory shows (on Linux).
 
