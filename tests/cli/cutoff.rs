@@ -29,6 +29,11 @@ fn bills(folder: &Folder, bills: &[&str]) {
     export_from_erp(folder, bills, bills);
 }
 
+/// Half a year of one vendor's monthly bills.
+fn past_bills() -> Vec<String> {
+    (7..=12).map(|at| format!("H{at},G{at}000,2025-{at:02}-03,Orm,Space,{},610", 900 + at)).collect()
+}
+
 /// The month's items to review, as `kind amount`.
 fn asked(folder: &Folder, month: &str) -> Vec<String> {
     let result = folder.close(month);
@@ -98,8 +103,7 @@ fn an_entry_that_is_undone_is_reversed_in_its_own_month_while_that_is_open() {
 
 #[test]
 fn a_cost_is_accrued_once_whether_its_dates_are_answered_or_its_account_comes_later() {
-    let past: Vec<_> =
-        (7..=12).map(|at| format!("H{at},G{at}000,2025-{at:02}-03,Orm,Space,{},610", 900 + at)).collect();
+    let past = past_bills();
     let with = |last: &'static str| past.iter().map(String::as_str).chain([last]).collect::<Vec<_>>();
     let folder = booked(&[]);
     export_from_erp(&folder, &with("B1,G1400,2026-02-10,Orm,Space,950,"), &with(OTHER)[..6]);
@@ -111,5 +115,76 @@ fn a_cost_is_accrued_once_whether_its_dates_are_answered_or_its_account_comes_la
     import(&folder);
     bills(&folder, &with("B1,G1400,2026-02-10,Orm,Space,950,610"));
     assert_eq!(asked(&folder, "2026-01"), [""; 0]);
+    assert_eq!(balances(&folder, "220"), ["-950", "0", "0"]);
+}
+
+#[test]
+fn the_schedule_of_a_deleted_bill_is_reversed_and_comes_back_with_it() {
+    let folder = booked(&[RENT]);
+    for (left, expected) in [(&[][..], ["0", "0", "0"]), (&[RENT], ["5900", "3100", "0"])] {
+        bills(&folder, left);
+        assert_eq!(asked(&folder, "2026-01"), ["entry_to_reverse 5900.00"]);
+        assert!(folder.refusal("sign-off . --period 2026-01 --as Ada").contains("1 item to review"));
+        approve(&folder, "2026-01");
+        folder.close("2026-02");
+        import(&folder);
+        assert_eq!(balances(&folder, "140"), expected);
+        assert_eq!(["2026-01", "2026-02"].map(|month| asked(&folder, month).len()), [0, 0]);
+    }
+}
+
+#[test]
+fn a_later_month_asks_only_of_a_schedule_that_still_runs_and_has_lost_its_cost() {
+    let folder = booked(&[RENT]);
+    let months = || ["2026-01", "2026-02", "2026-03", "2026-04"].map(|month| asked(&folder, month).join(""));
+    export_from_erp(&folder, &[], &[RENT]);
+    assert_eq!(months(), [""; 4], "it has only left the list of open bills");
+    bills(&folder, &[]);
+    assert_eq!(months(), ["entry_to_reverse 5900.00", "entry_to_reverse 3100.00", "", ""]);
+}
+
+#[test]
+fn a_credit_note_for_the_whole_bill_ends_its_schedule() {
+    let credit = |day: &str, text: &str| format!("C1,K7700,2026-{day},Orm,{text},-5900,610");
+    assert_eq!(balances(&booked(&[RENT, &credit("01-25", "Cancelled")]), "140"), ["0", "0", "0"]);
+    for (day, text, expected) in [
+        ("01-25", "Credit for G1400", ["0", "0", "0"]),
+        ("02-10", "Credit for G1400", ["5900", "0", "0"]),
+        ("02-10", "Rent 1 Feb 2026 - 31 Mar 2026", ["5900", "0", "0"]),
+        ("02-10", "Credit for G1300", ["5900", "3100", "0"]),
+    ] {
+        let folder = booked(&[RENT]);
+        bills(&folder, &[RENT, &credit(day, text)]);
+        for month in ["2026-01", "2026-02", "2026-03"] {
+            approve(&folder, month);
+            import(&folder);
+        }
+        assert_eq!(balances(&folder, "140"), expected, "{day} {text}");
+    }
+}
+
+#[test]
+fn a_schedule_follows_its_bill_to_another_account() {
+    let folder = booked(&[RENT]);
+    bills(&folder, &[&RENT.replace(",610", ",620")]);
+    assert_eq!(asked(&folder, "2026-01"), ["prepaid 5900.00"]);
+    approve(&folder, "2026-01");
+    import(&folder);
+    assert_eq!(
+        (balances(&folder, "610"), balances(&folder, "620")),
+        (["0"; 3].map(Into::into), ["-5900", "-3100", "0"].map(Into::into))
+    );
+}
+
+#[test]
+fn a_booked_estimate_is_taken_back_when_the_bill_arrives() {
+    let past = past_bills();
+    let mut all: Vec<_> = past.iter().map(String::as_str).collect();
+    let folder = booked(&all);
+    all.push("B1,G1400,2026-02-10,Orm,Space for January,950,610");
+    bills(&folder, &all);
+    assert_eq!(asked(&folder, "2026-01"), ["late_bill 950.00", "entry_to_reverse 911.00"]);
+    approve(&folder, "2026-01");
+    import(&folder);
     assert_eq!(balances(&folder, "220"), ["-950", "0", "0"]);
 }

@@ -196,7 +196,8 @@ fn analyse_with(context: Context, mut kept: Kept) -> Analysis {
     let (((bank, mut at_bank), payables), ((codings, coding), (journal, trial_balance))) =
         rayon::join(|| rayon::join(bank, payables), || rayon::join(coding, ledger));
     let (traced, payables) = payables.traced_to(&mut at_bank.findings, context);
-    let outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
+    let mut outcome: Outcome = [at_bank, trial_balance, traced, journal, coding].into_iter().collect();
+    outcome.findings.extend(crate::stranded::reversals(context, &outcome));
     let study = kept.study.clone().unwrap_or_default();
     Analysis { bank, payables, codings, study, kept, ..Analysis::new(context, outcome) }
 }

@@ -183,8 +183,13 @@ impl Books {
 
     /// The lines of the entry that carries `marker`; none until it is seen in the ledger.
     pub fn lines_marked(&self, marker: Marker) -> impl Iterator<Item = &LedgerLine> {
+        self.places_marked(marker).map(|line| &self.ledger[line as usize])
+    }
+
+    /// Their places in `ledger`.
+    pub(crate) fn places_marked(&self, marker: Marker) -> impl Iterator<Item = u32> {
         let marked = self.marked_lines();
         let from = marked[marked.partition_point(|(seen, _)| *seen < marker)..].iter();
-        from.take_while(move |(seen, _)| *seen == marker).map(|&(_, line)| &self.ledger[line as usize])
+        from.take_while(move |(seen, _)| *seen == marker).map(|&(_, line)| line)
     }
 }

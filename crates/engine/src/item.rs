@@ -1,6 +1,7 @@
 //! A finding with its level and what was decided about it.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use books::event::{StoredEntry, Subject};
 use books::{Entry, Marker, Money, Period, Text, format_text, short_code};
@@ -99,7 +100,8 @@ impl<'a> Item<'a> {
         item
     }
 
-    fn decide(&mut self, Context { books, decisions, period }: Context<'a>, gate: &mut Gate) {
+    fn decide(&mut self, context: Context<'a>, gate: &mut Gate) {
+        let Context { books, decisions, period } = context;
         let (level, clearance) = gate.level(self.finding);
         self.level = Some(level);
         // The matcher closes a bank item whose entry is in the ledger, so one that is still open needs another.
@@ -117,7 +119,8 @@ impl<'a> Item<'a> {
         }
         match decisions.verdicts.get(&self.finding.id).filter(|verdict| verdict.subject().period <= period) {
             Some(verdict)
-                if !self.stands(books, verdict) || is_booked && is_bank && matches!(verdict, Verdict::Approved(_)) =>
+                if !self.stands(context, verdict)
+                    || is_booked && is_bank && matches!(verdict, Verdict::Approved(_)) =>
             {
                 self.level = Some(level.min(Level::Recommend));
                 self.note = format!(
@@ -193,10 +196,20 @@ impl<'a> Item<'a> {
         short_code(parts.iter().map(Text::as_str), 12)
     }
 
-    fn stands(&self, books: &Books, verdict: &Verdict) -> bool {
+    fn stands(&self, Context { books, decisions, period }: Context, verdict: &Verdict) -> bool {
         let entries: &[StoredEntry] = if let Verdict::Approved(approval) = verdict { &approval.entries } else { &[] };
         verdict.subject().fingerprint == self.finding.fingerprint(books)
             && entries.iter().flat_map(|entry| &entry.lines).all(|line| books.allows_account(&line.account))
+            && (decisions.sign_offs.is_locked(period) || !self.is_recoded(verdict))
+    }
+
+    /// Whether an accrual or a schedule was approved as drafted, and its cost has since moved to another account.
+    fn is_recoded(&self, verdict: &Verdict) -> bool {
+        let Verdict::Approved(Approval { entries, edited: false, .. }) = verdict else { return false };
+        let approved = entries.iter().take(1).flat_map(|entry| &entry.lines).map(|line| &line.account);
+        let differs =
+            |draft: &Entry| draft.lines.iter().map(|line| &line.account).collect::<BTreeSet<_>>() != approved.collect();
+        self.finding.monthly && !entries.is_empty() && self.finding.entries.first().is_some_and(differs)
     }
 
     fn clear(&mut self, clearance: Option<Clearance>) {

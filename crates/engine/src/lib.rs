@@ -29,6 +29,7 @@ mod record;
 mod result;
 pub mod signed;
 mod statement;
+mod stranded;
 mod team;
 mod trial_balance;
 

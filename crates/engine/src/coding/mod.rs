@@ -8,6 +8,7 @@ mod batch;
 mod clauses;
 mod coder;
 mod cost;
+mod credited;
 pub(crate) mod cutoff;
 pub(crate) mod dates;
 mod document;
@@ -32,7 +33,9 @@ pub use answer::{Refusal, Reply, answer, state};
 use batch::{Batch, Decided};
 pub use clauses::{Clause, PastLine};
 pub use coder::Reason;
+pub(crate) use credited::credited;
 pub use document::{Difference, KeptPolicy, Policy, backtest, stated, thresholds};
+pub(crate) use history::History;
 pub use questions::QUESTION;
 pub use replay::{Backtest, Replayed};
 pub use rule::{Passage, Rule, Source, sentence};
@@ -96,7 +99,9 @@ pub fn run(context: Context, study: &Study) -> (Vec<Coding>, Outcome) {
     let asked = Outcome::of(&questions::CONTROL, books, || {
         let batch = Batch::new(books, &decisions.coding, study);
         let (decided, questions) = decide(&batch);
-        cutoffs.par_extend(batch.spreads(&decided, period).filter_map(|spread| cutoff::finding(context, &spread)));
+        let credited = credited(context);
+        let spreads = batch.spreads(&decided, period).filter(|spread| !credited.contains_key(&spread.bill));
+        cutoffs.par_extend(spreads.filter_map(|spread| cutoff::finding(context, &spread)));
         codings.extend(decided.into_iter().map(|it| it.coding));
         Ok(questions)
     });
