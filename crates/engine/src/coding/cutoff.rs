@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use books::{AccountClass, BillLine, Date, Decimal, Entry, ItemId, Marker, Money, Part, Period, day_number};
 
 use super::dates::{self, Written};
-use super::line_name;
+use super::{line_name, naming};
 use crate::{Books, Context, Control, Finding, Record, Standing};
 
 pub static CONTROL: Control = Control { name: "cutoff", label: "CODE-02", needs: &[Part::Bills] };
@@ -43,6 +43,13 @@ fn written(line: &BillLine) -> Written {
     };
     match found {
         Written::Span(first, last) if Period::of(first) == Period::of(last) && gives_one_end() => Written::Unclear,
+        // A service date in its own column bears the text out.
+        Written::Span(first, last)
+            if line.service_start.or(line.service_end).is_none()
+                && naming::is_doubtful(&line.description, (first, last), line.date) =>
+        {
+            Written::Unclear
+        }
         Written::Day(_) if gives_one_end() => Written::Unclear,
         Written::Nothing if says(&["month", "quarter"]) && says(&["last", "prior", "previous", "next"]) => {
             Written::Unclear

@@ -6,8 +6,8 @@ use books::{Date, Period, Text, day_number};
 use super::words::month_number;
 
 /// Text past this many bytes is not searched.
-const MAX_TEXT: usize = 2000;
-const JOINERS: [&str; 9] = ["-", "–", "—", "~", "to", "through", "thru", "until", "till"];
+pub const MAX_TEXT: usize = 2000;
+pub const JOINERS: [&str; 9] = ["-", "–", "—", "~", "to", "through", "thru", "until", "till"];
 /// A date after one of these words is not a service date.
 const OTHER_DATES: [&str; 8] = ["due", "dated", "ordered", "paid", "by", "ref", "quote", "signed"];
 

@@ -15,6 +15,7 @@ mod document;
 mod history;
 mod lesson;
 mod mine;
+mod naming;
 mod notes;
 mod questions;
 mod reach;

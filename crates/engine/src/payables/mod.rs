@@ -16,6 +16,7 @@ pub use controls::exchange::Exchange;
 pub use controls::tie_out::{Difference, TieOut};
 use controls::*;
 use subledger::Subledger;
+pub(crate) use subledger::{RECURRING, SERVICES};
 
 /// A control's findings, or why it could not run.
 type Checked = Result<Vec<Finding>, String>;

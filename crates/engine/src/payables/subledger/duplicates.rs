@@ -25,7 +25,7 @@ const STANDING_GAP_DAYS: i32 = 20;
 /// How far a recurring bill's date may stray from whole months after the last.
 const CYCLE_SLACK_DAYS: i32 = 5;
 #[rustfmt::skip]
-const RECURRING: &[&str] = &[
+pub const RECURRING: &[&str] = &[
     "instalment", "installment", "lease", "leasing", "membership", "monthly", "premium", "quarterly", "recurring",
     "rent", "rental", "retainer", "subscription",
 ];

@@ -16,9 +16,11 @@ use smallvec::SmallVec;
 use crate::coding::Rulings;
 use crate::{Books, Record};
 pub use allocation::{Share, Unapplied};
+pub use duplicates::RECURRING;
 pub use linker::{Posted, Posting};
 pub use numbers::Number;
 pub use orders::{Billed, Position};
+pub use prices::SERVICES;
 pub use suppliers::{Supplier, Suppliers, account_key, export_month};
 
 /// Places in one of the lists of [`Books`] or of the subledger.

@@ -8,7 +8,7 @@ use crate::Books;
 use crate::payables::has_word;
 
 /// Words, in a line or in its account's name, for what is never delivered to a warehouse.
-const SERVICES: &[&str] = &[
+pub const SERVICES: &[&str] = &[
     "advertising",
     "advisory",
     "audit",

@@ -54,3 +54,58 @@ fn a_length_of_time_without_both_its_ends_asks() {
         );
     }
 }
+
+/// The first and last month of a March bill with this text, or that it asks.
+fn months_of(text: &str) -> String {
+    let sketch = sketch().bill_on("2026-03-16", &format!("Quillon Soft Ltd,805,{text},Shop"));
+    let coding = sketch.reopen(Desk::default(), "2026-03").close().0.remove(0);
+    let months: Vec<_> = coding.periods.keys().collect();
+    coding.reason.map_or_else(|| format!("{} {}", months[0], months[months.len() - 1]), |it| format!("{it:?}"))
+}
+
+#[test]
+fn a_month_that_may_be_a_name_or_describe_a_thing_asks() {
+    for text in [
+        "Advice re May v Hartley",
+        "Legal fees: May v Hartley",
+        "Consulting for April Okafor",
+        "TRAINING FOR JAN DEKKER",
+        "Flowers for Mrs May",
+        "Portrait of our Theresa May",
+        "Work on Q3 2026 share issue",
+        "Legal work on the Q4 2025 takeover",
+        "Banners for April trade fair",
+        "Wall planners Jan-Dec 2027",
+        "Desk diaries 1 Apr 2026 - 31 Mar 2027",
+        "Posters October 2026",
+    ] {
+        assert_eq!(months_of(text), "PeriodAmbiguous", "{text}");
+    }
+}
+
+#[test]
+fn a_month_that_says_when_the_service_was_is_read() {
+    for (expected, texts) in [
+        ("2026-01 2026-01", &["Advice for January", "Jan Rent", "Jan deliveries", "January Catering"][..]),
+        ("2026-02 2026-02", &["Re February retainer", "Work done in February at Leeds", "Feb 2026 Courier Runs"]),
+        ("2026-03 2026-03", &["Advice for March Hare Ltd"]),
+        (
+            "2026-04 2026-04",
+            &[
+                "April Office Rent",
+                "Pest control April",
+                "April - Unit Four",
+                "1-30 April Unit Four",
+                "Apr 1-30 patrols",
+            ],
+        ),
+        (
+            "2026-04 2026-06",
+            &["Q2 2026 software licence", "Monitoring Apr-Jun 2026", "Guarding April to June inclusive"],
+        ),
+        ("2027-01 2027-12", &["Licence Jan-Dec 2027", "Calendar app subscription Jan-Dec 2027"]),
+        ("2026-09 2027-08", &["Monitoring 1 Sep 2026 - 31 Aug 2027"]),
+    ] {
+        texts.iter().for_each(|text| assert_eq!(months_of(text), expected, "{text}"));
+    }
+}
