@@ -1,7 +1,7 @@
 //! What leftover lines are called, what is drafted for them, and how they close.
 
 use crate::folder::items;
-use crate::small_books::{SETTINGS, books, entry, item_of, january, outline, statement};
+use crate::small_books::{SETTINGS, books, entry, id_of, item_of, january, outline, statement};
 
 #[test]
 fn each_leftover_has_its_kind_and_its_entry() {
@@ -61,14 +61,62 @@ fn a_debit_that_bounced_and_was_presented_again_needs_no_entry() {
     assert_eq!((entry(item_of(&result, "B2")).as_str(), &result["statements"][0]["difference"]), ("", &"0.00".into()));
 }
 
+/// The level of each item that waits for a person, in the order of its first record.
+fn levels(result: &serde_json::Value) -> Vec<String> {
+    let level = |it: &serde_json::Value| format!("{} {}", it["records"][0], it["level"]).replace('"', "");
+    let mut levels: Vec<_> = items(result, "status", "review").into_iter().map(level).collect();
+    levels.sort();
+    levels
+}
+
+fn with_savings(main: &str, savings: &str, ledger: &str) -> serde_json::Value {
+    let folder = books(main, ledger);
+    folder.write("tieout.toml", format!("{SETTINGS}[[bank]]\naccount = '111'\nfiles = 'bank/savings*'\n"));
+    folder.write("bank/savings.csv", statement(0.into(), savings));
+    folder.close("2026-01")
+}
+
 #[test]
 fn a_draft_whose_line_may_name_someone_else_is_not_approved_in_bulk() {
-    let bank = "B1 | 01-05 | -15.00 | TFL CONGESTION CHARGE\nB2 | 01-06 | -150.00 | FPO SALES COMMISSION J DOE
+    let bank = "B1 | 01-05 | -400.00 | SCHOOL FEES\nB2 | 01-06 | -150.00 | FPO SALES COMMISSION J DOE
                 B3 | 01-07 | 900.00 | FPI MARLOW LTD\nB4 | 01-08 | -900.00 | RETURNED DD AVIVA
-                B5 | 01-30 | -9.00 | NORTHWAY MONTHLY FEE\nB6 | 01-30 | -4.00 | NON-STERLING TRANSACTION FEE";
-    let result = books(bank, "").close("2026-01");
-    let is_staged = |record| item_of(&result, record)["level"] == "stage";
-    assert_eq!(["B1", "B2", "B4", "B5", "B6"].map(is_staged), [false, false, false, true, true]);
+                B5 | 01-20 | -70.00 | TRANSFER TO J SMITH\nB6 | 01-28 | -60.00 | TRANSFER TO XXXXXX1234 MADE-UP LTD
+                B7 | 01-30 | -9.00 | PAPER STATEMENT FEE";
+    let savings = "S1 | 01-20 | 70.00 | TRANSFER FROM BLUEBELL\nS2 | 01-28 | 60.00 | TFR FR MAIN";
+    let expected = ["B1 recommend", "B2 recommend", "B3 recommend", "B5 recommend", "B6 stage", "B7 stage"];
+    assert_eq!(levels(&with_savings(bank, savings, "")), expected);
+}
+
+#[test]
+fn an_unfamiliar_charge_is_trusted_once_it_is_booked_or_remembered() {
+    let bank = "B1 | 01-30 | -9.00 | NORTHWAY FEE\nB2 | 02-27 | -8.00 | NORTHWAY FEE";
+    assert_eq!(levels(&books(bank, "L1 | 01-30 | -9.00 | | | | 690").close("2026-02")), ["B2 stage"]);
+    let folder = books(bank, "");
+    folder.text(&format!("approve . {} --remember --as Ada", id_of(&folder, "2026-01", "B1")));
+    assert_eq!(item_of(&folder.close("2026-02"), "B2")["status"], "resolved");
+}
+
+#[test]
+fn what_the_ledger_may_hold_in_another_form_is_not_booked_again_in_bulk() {
+    let (out, into) = ("B1 | 01-03 | -1290.00 | TRANSFER TO SAVINGS", "S1 | 01-03 | 1290.00 | TRANSFER FROM CURRENT");
+    for booked in ["L1 | 01-30 | -1290.00 | | | Moved | 111", "L1 | 01-03 | -1920.00 | | | Moved | 111"] {
+        assert!(levels(&with_savings(out, into, booked)).contains(&"B1 recommend".into()), "{booked}");
+    }
+    let payouts =
+        "B1 | 01-10 | 970.00 | TILLPOINT PAYOUT po_1AbC123\nB2 | 01-17 | 1940.00 | TILLPOINT PAYOUT po_2DeF456";
+    let sales = "L1 | 01-08 | 1000.00 | Tillpoint | po_1AbC123\nL2 | 01-15 | 2000.00 | Tillpoint | po_2DeF456\n";
+    for (fees, expected) in [
+        ("", ["B1 stage", "B2 stage"]),
+        ("L3 | 01-31 | -90.00 | Tillpoint | | Fees for January | 690", ["B1 recommend", "B2 recommend"]),
+        ("L3 | 01-15 | -20.00 | Tillpoint | po_2DeF456 | Fees | 690", ["B1 stage", "B2 recommend"]),
+    ] {
+        assert_eq!(levels(&books(payouts, &[sales, fees].concat()).close("2026-01")), expected, "{fees}");
+    }
+    let result = books("B1 | 01-03 | -27.00 | WIRE FEE", "L1 | 01-31 | -72.00 | | | Wire fee | 690").close("2026-01");
+    assert_eq!(
+        (levels(&result), &item_of(&result, "B1")["supporting"][0]),
+        (vec!["B1 recommend".into()], &"L1".into())
+    );
 }
 
 #[test]

@@ -129,6 +129,17 @@ fn a_likeness_that_another_party_would_share_proves_nothing() {
 }
 
 #[test]
+fn far_apart_a_payment_for_one_month_is_not_that_for_another() {
+    let matches = |bank: &str, ledger: &str| books(bank, ledger).close("2026-02")["matches"].as_array().unwrap().len();
+    let (rent, phone) = ("L1 | 01-01 | -1200.00 | Oak Estates | | Rent January", "B1 | 01-05 | -89.00 | DD LINEWAY");
+    let paid = |text: &str| format!("B0 | 01-02 | 1.00 | INTEREST\nB1 | 02-02 | -1200.00 | SO OAK ESTATES {text}");
+    assert_eq!([paid("RENT FEB"), paid("RENT JAN"), paid("RENT")].map(|bank| matches(&bank, rent)), [0, 1, 1]);
+    let booked =
+        ["L1 | 02-05 | -89.00 | Lineway | | February phone", "L1 | 02-05 | -89.00 | Lineway | | January phone"];
+    assert_eq!(booked.map(|ledger| matches(phone, ledger)), [0, 1]);
+}
+
+#[test]
 fn a_crowded_day_does_not_stop_its_amount_from_matching_on_another() {
     let crowd: String = (0..60).map(|at| format!("M{at} | 01-02 | 50.00 | Member {at}\n")).collect();
     let outcome =

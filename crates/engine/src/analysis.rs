@@ -145,7 +145,7 @@ impl Analysis {
     fn new(Context { books, period, .. }: Context, Outcome { mut findings, checks }: Outcome) -> Self {
         findings.par_iter_mut().filter(|finding| finding.standing != Standing::Timing).for_each(|finding| {
             finding.flagged = guard::is_flagged(books, &finding.records);
-            if finding.flagged && matches!(finding.standing, Standing::Drafted | Standing::Proved) {
+            if finding.flagged && matches!(finding.standing, Standing::Guessed | Standing::Drafted | Standing::Proved) {
                 finding.standing = Standing::Doubtful;
             }
         });

@@ -41,6 +41,8 @@ pub enum Standing {
     Incomplete,
     /// A sign of fraud, a duplicate, an unknown party or a guess: never cleared or approved in bulk.
     Doubtful,
+    /// Its wording leaves its kind open, so it is not approved in bulk. A person's rule can still clear it.
+    Guessed,
     /// An ordinary draft that waits for approval.
     Drafted,
     /// Code proved the kind, and no money moves. It clears itself if the gate's list and caps allow.

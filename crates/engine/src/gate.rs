@@ -44,12 +44,13 @@ impl<'a> Gate<'a> {
     }
 
     pub fn level(&mut self, finding: &Finding) -> (Level, Option<Clearance>) {
+        let waiting = if finding.standing == Standing::Guessed { Level::Recommend } else { Level::Stage };
         match finding.standing {
             Standing::Incomplete => (Level::Observe, None),
             Standing::Doubtful => (Level::Recommend, None),
-            _ if !may_clear(self.books, self.decisions, finding) => (Level::Stage, None),
+            _ if !may_clear(self.books, self.decisions, finding) => (waiting, None),
             _ => match self.by_rule(finding).or_else(|| self.by_policy(finding)) {
-                None => (Level::Stage, None),
+                None => (waiting, None),
                 cleared => (Level::Execute, cleared),
             },
         }

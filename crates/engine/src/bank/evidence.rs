@@ -3,9 +3,10 @@
 use super::likeness::{Grade, best_grade};
 use super::line::{Line, Nature};
 use super::named::{Named, PartyId};
-use super::pool::Pool;
+use super::pool::{NEAR, Pool};
 use super::text::Words;
 use super::vocabulary::Class;
+use crate::coding::words::month_number;
 
 /// Cheque numbers this close to one that the bank has paid are taken to be from the same book.
 const CHEQUE_BOOK: u64 = 500;
@@ -80,6 +81,7 @@ impl Pool<'_> {
                 _ => Fit::Contradicted,
             },
             _ if names == Fit::Silent && self.cheques_astray.contains(&bank.record()) => Fit::Likely,
+            _ if names == Fit::Named && self.are_for_other_months(bank, ledger) => Fit::Likely,
             _ if cite_different_documents(bank, ledger) => names.min(Fit::Likely),
             _ => names,
         }
@@ -131,6 +133,24 @@ impl Pool<'_> {
                     _ => Fit::Likely,
                 }
             }
+        }
+    }
+
+    /// Whether they lie far apart, and the memo names a month that the bank line is not for: by its own words, or by
+    /// coming before it.
+    fn are_for_other_months(&self, bank: &Line, ledger: &Line) -> bool {
+        if NEAR.contains(&(bank.day - ledger.day)) {
+            return false;
+        }
+        let months = |line: &Line| {
+            line.words(self.books).joined().to_lowercase().split(' ').filter_map(month_number).collect::<Vec<_>>()
+        };
+        match (months(bank), months(ledger)) {
+            (_, booked) if booked.is_empty() => false,
+            (paid, booked) if paid.is_empty() => {
+                bank.date < ledger.date.first_of_month() && booked == [ledger.date.month()]
+            }
+            (paid, booked) => paid.iter().all(|month| !booked.contains(month)),
         }
     }
 
@@ -203,11 +223,14 @@ impl Pool<'_> {
         line.nature.is_the_banks_own() && (!self.names_somebody(line) || self.names_a_bank(line))
     }
 
-    /// Whether a bank line that reads as a charge has words enough for a payee: `TFL CONGESTION CHARGE`.
-    pub fn may_be_a_payees(&self, bank: &Line) -> bool {
-        let words = self.words(bank);
-        let is_paid_out = words.says(&["BACS", "CARD", "DD", "DDR", "FPO", "POS", "STO"]);
-        words.unknown().count() >= if is_paid_out { 1 } else { 2 } && !self.names_a_bank(bank) && !words.says(&["BANK"])
+    /// Whether a bank line has a word that is not the bank's, nor in the name of the company or of the accounts of
+    /// `beside`. It may be a payee's: `SCHOOL FEES`, `TRANSFER TO J SMITH`.
+    pub fn has_strange_words(&self, bank: &Line, beside: &[&Line]) -> bool {
+        let accounts =
+            beside.iter().map(|it| self.books.account_title(&self.books.cash_accounts[it.account as usize].code));
+        let own = Words::of(&accounts.fold(self.books.settings.company.to_string(), |all, title| all + " " + &title));
+        let is_known = |word: &[u8]| word.iter().all(|letter| *letter == b'X') || own.iter().any(|it| it.0 == word);
+        !self.known_charges.contains(&bank.stem) && !self.words(bank).unknown().all(is_known)
     }
 
     /// A ledger line is a charge or interest if that is the account on its other side.
@@ -220,7 +243,7 @@ impl Pool<'_> {
             .map(|it| it.1)
     }
 
-    fn names_a_bank(&self, line: &Line) -> bool {
+    pub fn names_a_bank(&self, line: &Line) -> bool {
         let names = line.named.parties().iter().map(|party| &self.directory.party(*party).words);
         names
             .flat_map(|name| name.iter())

@@ -85,6 +85,8 @@ pub struct Pool<'a> {
     pub declined: FxHashMap<Record, SmallVec<[u32; 2]>>,
     /// Hashes of words that have proved to be this bank's own.
     pub usual_words: FxHashSet<u64>,
+    /// The stems of unfamiliar wording that was booked as a charge or as interest.
+    pub known_charges: FxHashSet<u64>,
     /// The bank's wordings that have been seen around a known party's name.
     pub naming_wordings: FxHashSet<u32>,
     pub cheques_paid: BTreeSet<u64>,
@@ -125,6 +127,7 @@ impl<'a> Pool<'a> {
             learned: FxHashMap::default(),
             declined: FxHashMap::default(),
             usual_words: FxHashSet::default(),
+            known_charges: FxHashSet::default(),
             naming_wordings: FxHashSet::default(),
             cheques_paid: BTreeSet::new(),
             cheques_astray: FxHashSet::default(),

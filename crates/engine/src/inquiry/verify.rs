@@ -91,7 +91,7 @@ impl Case<'_> {
             None if said.action != Action::NoEntry => {
                 return fail(Check::Figures, "there is no such draft or proposed entry");
             }
-            None if finding.standing != Standing::Drafted => return Ok(()),
+            None if !matches!(finding.standing, Standing::Guessed | Standing::Drafted) => return Ok(()),
             None => &[][..],
             Some(entry) if !entry.balances() => return fail(Check::Figures, "the entry does not balance"),
             Some(entry) => &entry.lines,

@@ -88,6 +88,8 @@ pub fn between(pool: &Pool, lines: &[At], proof: &str, is_sure: bool) -> Excepti
     let standing = if kind == "rounding" && is_sure { Standing::Proved } else { Standing::Drafted };
     let mut exception = Exception { offset, standing, ..Exception::new(pool, kind, lines, explanation) };
     if kind == "amount_difference" {
+        // What a payout lacks beyond the fees that are booked with it is no fee to take on trust.
+        exception.standing = if pool.has_deductions(&ledger) { Standing::Doubtful } else { exception.standing };
         exception.remedy =
             "Find out why they differ. If a bank kept a charge, approve it to the charges account.".into();
     }

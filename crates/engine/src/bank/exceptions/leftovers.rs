@@ -34,10 +34,10 @@ fn unbooked(pool: &Pool, at: At) -> Exception {
             (_, true) => ("bank_fee", "refunded a charge of", Role::BankFees),
             (_, false) => ("bank_fee", "charged", Role::BankFees),
         };
-        let (explanation, standing) = match pool.may_be_a_payees(line) {
+        let (explanation, standing) = match pool.has_strange_words(line, &[line]) && !pool.names_a_bank(line) {
             true => (
                 format!("{cited} for {amount} is not booked. It may be the bank's own, or a payee's."),
-                Standing::Doubtful,
+                Standing::Guessed,
             ),
             false => (format!("The bank {what} {amount} in {cited}, which had not been booked."), Standing::Drafted),
         };

@@ -1,5 +1,6 @@
 //! Names what the passes left over. Each step claims the lines that it can explain, the most specific first.
 
+mod booked;
 mod differences;
 mod duplicates;
 mod leftovers;
@@ -95,6 +96,7 @@ pub fn name(pool: &mut Pool, tied_by_hand: &[Group]) -> Vec<Exception> {
         possible::find,
         differences::by_amount,
         leftovers::find,
+        booked::warn,
     ] {
         step(&mut claims);
     }

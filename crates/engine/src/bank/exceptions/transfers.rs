@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::{Claims, Exception, cite};
+use crate::Standing;
 use crate::bank::line::Nature;
 use crate::bank::pool::At;
 
+pub const UNBOOKED: &str = "unbooked_transfer";
 const TRANSFER_DAYS: i32 = 4;
 
 pub fn find(claims: &mut Claims) {
@@ -27,7 +29,12 @@ pub fn find(claims: &mut Claims) {
                     cite(pool, second),
                     a.amount.abs()
                 );
-                found.push(Exception::new(pool, "unbooked_transfer", run, explanation));
+                let mut transfer = Exception::new(pool, UNBOOKED, run, explanation);
+                if [a, b].iter().any(|line| pool.has_strange_words(line, &[a, b])) {
+                    transfer.explanation += " But their words may name other parties.";
+                    transfer.standing = Standing::Doubtful;
+                }
+                found.push(transfer);
             }
         }
     }

@@ -102,4 +102,5 @@ pub fn learn_charges(pool: &mut Pool) {
     let alike =
         pool.open().filter(|(_, line)| line.is_bank()).filter_map(|(at, line)| Some((at, *taught.get(&words(line))?)));
     alike.collect::<Vec<_>>().into_iter().for_each(|(at, nature)| pool.lines[at as usize].nature = nature);
+    pool.known_charges = taught.into_keys().map(|(_, stem, _)| stem).collect();
 }
