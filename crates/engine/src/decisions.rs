@@ -12,6 +12,8 @@ use crate::{Team, is_among};
 #[derive(Clone, Debug, Default)]
 pub struct Decisions {
     pub verdicts: FxHashMap<ItemId, Verdict>,
+    /// Each item as the log last saw it, even if that was undone since.
+    pub(crate) subjects: FxHashMap<ItemId, Subject>,
     /// Drafts that people changed.
     pub edits: FxHashMap<ItemId, Edited>,
     pub team: Team,
@@ -68,12 +70,15 @@ pub struct HandMatch {
     pub lines: Vec<LineRef>,
     pub item: Option<ItemId>,
     pub by: Text,
+    /// Higher for each later match or parting.
+    pub(crate) turn: u64,
 }
 
 #[derive(Clone, Debug)]
 pub struct Declined {
     pub lines: Vec<LineRef>,
     pub item: Option<ItemId>,
+    pub(crate) turn: u64,
 }
 
 impl Verdict {
@@ -93,6 +98,13 @@ impl Decisions {
 
     pub fn apply(&mut self, Logged { actor, event, .. }: &Logged) {
         self.inquiries.apply(event);
+        if let Event::Resolved { subject, .. }
+        | Event::Approved { subject, .. }
+        | Event::Edited { subject, .. }
+        | Event::Rejected { subject, .. } = event
+        {
+            self.subjects.insert(subject.item, subject.clone());
+        }
         match event {
             Event::FilesRead { .. } | Event::Closed(_) | Event::Models(_) => {}
             Event::FileAdded(_) | Event::FileRemoved { .. } => {}
@@ -129,11 +141,11 @@ impl Decisions {
             Event::Matched { period, lines, item } => {
                 self.release(lines);
                 let (period, lines, item, by) = (*period, lines.clone(), *item, actor.clone());
-                self.hand_matches.push(HandMatch { period, lines, item, by });
+                self.hand_matches.push(HandMatch { period, lines, item, by, turn: self.bank_revision });
             }
             Event::Unmatched { lines, item } => {
                 self.release(lines);
-                self.declined.push(Declined { lines: lines.clone(), item: *item });
+                self.declined.push(Declined { lines: lines.clone(), item: *item, turn: self.bank_revision });
             }
             Event::Erp(books::erp::Step::Posted { marker, .. }) => self.exported.extend([marker]),
             Event::Erp(_) => {}
@@ -195,8 +207,8 @@ impl Decisions {
 
     /// Takes back the hand matches that hold any of `lines`.
     fn release(&mut self, lines: &[LineRef]) {
-        let freed: FxHashSet<_> = lines.iter().map(|line| (line.side, &line.id)).collect();
-        self.hand_matches.retain(|made| !made.lines.iter().any(|line| freed.contains(&(line.side, &line.id))));
+        let freed: FxHashSet<_> = lines.iter().collect();
+        self.hand_matches.retain(|made| !made.lines.iter().any(|line| freed.contains(line)));
         self.bank_revision += 1;
     }
 }

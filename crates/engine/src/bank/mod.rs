@@ -8,6 +8,7 @@ mod balances;
 mod drafts;
 mod evidence;
 mod exceptions;
+mod heirs;
 mod likeness;
 mod line;
 mod load;
@@ -31,6 +32,7 @@ use rustc_hash::FxHashSet;
 
 pub use balances::{Balances, COMPLETENESS};
 use exceptions::Exception;
+use heirs::Heirs;
 use marked::Marked;
 use opening::Opening;
 use passes::by_hand::ByHand;
@@ -81,7 +83,7 @@ pub fn reconcile(context: Context, ends_with_statement: bool) -> (Reconciliation
             rayon::join(balances, || rayon::join(|| chain.matches(), || chain.findings()));
         (reconciliation.balances, reconciliation.matches) = (balances, matches);
         reconciliation.earlier_matches = chain.earlier_matches;
-        reconciliation.notices = chain.by_hand.withdrawn.clone();
+        reconciliation.notices = chain.by_hand.notices(pool);
         // Freeing a large month takes a while, and nothing waits for it.
         let spent = (chain.pool.lines, chain.pool.matches, chain.pool.directory, chain.open);
         rayon::spawn(move || drop(spent));
@@ -108,6 +110,7 @@ struct Chain<'a> {
     pool: Pool<'a>,
     openings: &'a [Opening<'a>],
     by_hand: ByHand<'a>,
+    heirs: Heirs<'a>,
     marked: Marked,
     /// The exceptions at the end of the month reached.
     open: Vec<Exception>,
@@ -124,6 +127,7 @@ impl<'a> Chain<'a> {
             pool,
             openings,
             by_hand,
+            heirs: Heirs::new(books, decisions),
             marked: Marked::default(),
             open: Vec::new(),
             settled: Vec::new(),
@@ -152,11 +156,11 @@ impl<'a> Chain<'a> {
             self.match_and_name(&earlier);
             self.settled.extend(self.marked.settle(&mut self.pool, &mut self.open));
         }
-        let seen: FxHashSet<_> = self.settled.iter().chain(&self.open).map(|exception| exception.id).collect();
+        let seen: FxHashSet<_> = self.settled.iter().chain(&self.open).map(|it| it.lines[0]).collect();
         let is_matched = |at: &At| self.pool.state(*at) == State::Matched;
         let corrected = earlier
             .into_iter()
-            .filter(|it| it.awaits_correction() && !seen.contains(&it.id) && it.lines.iter().all(is_matched));
+            .filter(|it| it.awaits_correction() && !seen.contains(&it.lines[0]) && it.lines.iter().all(is_matched));
         self.settled.extend(corrected.collect::<Vec<_>>());
     }
 
@@ -200,6 +204,7 @@ impl<'a> Chain<'a> {
                 pool.opening_left(account, opening).is_none_or(|left| !left.is_zero());
         }
         self.open = exceptions::name(pool, &self.by_hand.uneven(pool));
+        self.heirs.rename(pool, &self.by_hand, &mut self.open);
     }
 
     /// Month by month, and this month's in the order in which their last lines came.

@@ -10,6 +10,7 @@ mod transfers;
 
 use std::borrow::Cow;
 
+use books::event::Side;
 use books::{ItemId, Money, format_text};
 use smallvec::SmallVec;
 
@@ -63,8 +64,12 @@ impl Exception {
 
 /// The id of any item whose first line is this one.
 pub fn id_from(pool: &Pool, at: At) -> ItemId {
-    let side = if pool.line(at).is_bank() { "bank" } else { "ledger" };
-    ItemId::of(CONTROL.name, &format_text!("{side} {}", pool.id(at)))
+    id_of(pool.line(at).side, pool.id(at))
+}
+
+pub fn id_of(side: Side, name: &str) -> ItemId {
+    let side = if side == Side::Bank { "bank" } else { "ledger" };
+    ItemId::of(CONTROL.name, &format_text!("{side} {name}"))
 }
 
 /// Collects exceptions, claiming their lines.
