@@ -279,3 +279,52 @@ fn a_line_that_a_third_export_holds_is_not_asked_about() {
     folder.write("ledger/part.csv", ledger(&format!("{}\n{late}", lines(LEDGER, 0..3))));
     assert_eq!(outline(&folder.close("2026-01")), before);
 }
+
+/// A ledger whose ids are its row numbers.
+fn numbered_ledger(lines: &str) -> String {
+    let rows = ledger_without(1, lines);
+    let numbers = std::iter::once("id".to_owned()).chain((1..).map(|number: u32| number.to_string()));
+    numbers.zip(rows.lines()).map(|(number, row)| format!("{number},{row}\n")).collect()
+}
+
+#[test]
+fn a_backdated_entry_that_shifts_the_row_numbers_loses_no_decision() {
+    let bank = "B1 | 01-02 | -1.00 | ZENITH WATER\nB2 | 01-03 | -2.00 | ZENITH WATER\nB3 | 01-12 | -200.00 | GREEN LTD
+                B4 | 01-15 | 470.00 | XYZ HOLDINGS\nB5 | 01-22 | -77.00 | FOX";
+    let first = "L1 | 01-02 | -1.00 | Zenith Water\nL2 | 01-03 | -2.00 | Zenith Water";
+    let rest = "L3 | 01-12 | -200.00 | Green Ltd\nL4 | 01-14 | 470.00 | Kite Ltd
+                L5 | 01-22 | -77.00 | Fox\nL6 | 01-22 | -77.00 | Fox";
+    let rules = |result: &serde_json::Value| {
+        let matches = result["matches"].as_array().unwrap().iter();
+        matches.map(|it| format!("{} {}", it["bank"], it["rule"])).collect::<std::collections::BTreeSet<_>>()
+    };
+    for file in ["ledger/year2.csv", "ledger/year.csv"] {
+        let folder = books(bank, "");
+        folder.write("ledger/year.csv", numbered_ledger(&format!("{first}\n{rest}")));
+        let duplicate = id_of(&folder, "2026-01", "11");
+        folder.text(&format!("approve . {duplicate} --as Ada"));
+        folder.text("match . B4 7 --as Ada");
+        folder.text("unmatch . B3 --as Ada");
+        let before = folder.close("2026-01");
+
+        folder.write(file, numbered_ledger(&format!("{first}\nL7 | 01-05 | -5.00 | Elm Yard\n{rest}")));
+        let after = folder.close("2026-01");
+        assert_eq!(rules(&after), rules(&before), "{file}");
+        assert_eq!(items(&after, "id", &duplicate)[0]["status"], "approved", "{file}");
+        if file == "ledger/year2.csv" {
+            assert_eq!(after["notices"], serde_json::json!([]));
+            assert!(outline(&after).contains(&"B4 = 7".to_owned()));
+        }
+        folder.text("unmatch . B4 --as Ada");
+        assert!(!rules(&folder.close("2026-01")).iter().any(|it| it.contains("B4")), "{file}");
+    }
+}
+
+#[test]
+fn a_parting_that_a_reworded_line_ends_is_named() {
+    let folder = books(BANK, LEDGER);
+    folder.close("2026-01");
+    folder.text("unmatch . B4 --as Ada");
+    folder.write("bank/main.csv", statement(OPENING.into(), &BANK.replace("FPI ", "")));
+    assert!(folder.close("2026-01")["notices"].to_string().contains("L4 was parted from B4"));
+}

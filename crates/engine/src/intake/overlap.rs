@@ -85,8 +85,8 @@ pub(super) fn documents<T: Exported>(mut files: Vec<Vec<T>>, changes: &mut Chang
 pub(super) fn ledger(mut files: Vec<Vec<LedgerLine>>, changes: &mut Changes) -> Vec<LedgerLine> {
     if files.len() > 1 {
         files.sort_by_cached_key(|rows| span(rows).1);
-        let (agreeing, differing) = shared_ids(&files);
-        let trusted = agreeing >= differing;
+        let SharedIds { agreeing, differing, renumbered } = shared_ids(&files);
+        let trusted = agreeing >= differing && !renumbered;
         drop_withdrawn(&mut files, trusted && agreeing > 0, changes);
         if trusted && agreeing > 0 {
             drop_replaced(&mut files, changes);
@@ -95,37 +95,64 @@ pub(super) fn ledger(mut files: Vec<Vec<LedgerLine>>, changes: &mut Changes) -> 
         if trusted {
             forget_those_kept(&files, &mut changes.withdrawn);
         }
+        if renumbered {
+            keep_first_names(&mut files);
+        }
     }
     join(files)
 }
 
+/// A line that a renumbered export adds gives up its id if an earlier line bears it.
+fn keep_first_names(files: &mut [Vec<LedgerLine>]) {
+    let mut borne = FxHashSet::default();
+    for file in files {
+        file.iter_mut().filter(|line| borne.contains(&line.id)).for_each(|line| line.id.clear());
+        borne.extend(file.iter().map(|line| line.id.clone()));
+    }
+}
+
 /// Of the ids that several files use, how many look like the same line and how many do not.
-fn shared_ids<'a>(files: &'a [Vec<LedgerLine>]) -> (usize, usize) {
+#[derive(Default)]
+struct SharedIds {
+    agreeing: usize,
+    differing: usize,
+    /// A line has lost its id to another and stands under a new one, as when a backdated entry shifts the rows.
+    renumbered: bool,
+}
+
+fn shared_ids<'a>(files: &'a [Vec<LedgerLine>]) -> SharedIds {
     let range = |file: &'a Vec<LedgerLine>| {
         let ids = file.par_iter().filter(|line| !line.id.is_empty()).map(|line| (line.id.len(), &line.id));
         ids.map(|id| (id, id)).reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     };
     // Most ledgers number their lines straight through.
     if files.iter().filter_map(range).flat_map(|(first, last)| [(first, 0), (last, 1)]).is_sorted_by(|a, b| a < b) {
-        return (0, 0);
+        return SharedIds::default();
     }
     let mut first: Keyed<&str, &LedgerLine> = Keyed::with_capacity(files.iter().rev().skip(1).map(Vec::len).sum());
-    let (mut agreeing, mut differing) = (0, 0);
+    let mut shared = SharedIds::default();
     for (at, file) in files.iter().enumerate() {
+        let mut displaced = FxHashSet::default();
         for (earlier, line) in file.iter().filter_map(|line| Some((first.get(&line.id.as_str())?, line))) {
             let same_entry = !line.entry.is_empty() && (&earlier.entry, earlier.date) == (&line.entry, line.date);
             let same_day = earlier.date == line.date && (&earlier.party, &earlier.memo) == (&line.party, &line.memo);
             if same_entry || same_day {
-                agreeing += 1;
+                shared.agreeing += 1;
             } else {
-                differing += 1;
+                shared.differing += 1;
+                displaced.insert(earlier.content());
             }
         }
+        let has_moved = |line: &'a LedgerLine| {
+            displaced.contains(&line.content())
+                && first.get(&line.id.as_str()).is_none_or(|earlier| earlier.content() != line.content())
+        };
+        shared.renumbered |= !displaced.is_empty() && file.iter().any(has_moved);
         if at + 1 < files.len() {
             file.iter().filter(|line| !line.id.is_empty()).for_each(|line| first.insert(&line.id, line));
         }
     }
-    (agreeing, differing)
+    shared
 }
 
 /// Drops the rows whose identity stands again in a newer file.
