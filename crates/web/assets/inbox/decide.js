@@ -238,7 +238,7 @@ async function remember(item, inbox) {
 
 async function answer(item, inbox) {
   const [accounts, { coding }] = [await accountBoxes(), item];
-  const needsDates = coding.reason === "period_ambiguous";
+  const needsDates = coding.reason === "PERIOD_AMBIGUOUS";
   const box = accounts.box(needsDates ? null : coding.account, { required: !needsDates });
   const guess = ({ account, percent }) =>
     button(`${accounts.title(account)} (${percent}%)`, () => (box.value = accounts.title(account)));

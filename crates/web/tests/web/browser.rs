@@ -213,3 +213,16 @@ fn every_page_of_a_generated_company_can_be_read_and_used() {
     assert_eq!(ben.script("return document.documentElement.style.colorScheme"), "dark");
     ben.picture("variance");
 }
+
+#[test]
+fn a_question_about_dates_asks_for_the_dates() {
+    let (ben, (site, ada)) = (browser!(), Site::closed());
+    ada.colleague("Ben", "controller");
+    let bills = "id,date,vendor,description,amount\nP1,2026-03-09,Quayside Lettings,Wall planners Jan-Dec 2027,90.00\n";
+    std::fs::write(site.path("bills.csv"), bills).unwrap();
+    ada.run(MONTH);
+    ada.call("POST /api/answer", json!({ "about": "P1", "account": "6950", "this_bill_only": true }));
+    ben.sign_in(&site, "Ben").open(&site, "coding_question").keys("a").sees("dialog", "Which days");
+    let required = "return [...document.querySelectorAll('dialog input:required')].map((it) => it.name)";
+    assert_eq!(ben.script(required), json!(["first", "last"]));
+}
