@@ -37,7 +37,12 @@ const REACH_IN_WORDS: usize = 4;
 /// NFKC, without the characters that show as nothing.
 pub fn normalised(text: &str) -> String {
     let invisible = |c: &char| matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}');
-    if text.is_ascii() { text.to_owned() } else { text.nfkc().filter(|c| !invisible(c)).collect() }
+    // A row's fields are joined by a dot, which needs no change either.
+    if text.chars().all(|c| c.is_ascii() || c == '·') {
+        text.to_owned()
+    } else {
+        text.nfkc().filter(|c| !invisible(c)).collect()
+    }
 }
 
 pub fn is_instruction(text: &str) -> bool {

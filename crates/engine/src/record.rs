@@ -1,6 +1,7 @@
 //! One way to point at any row of the books, and to show it.
 
 use books::{Date, Money, Origin, Part, Text, format_text};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::{Books, CashAccount};
@@ -62,12 +63,12 @@ impl Books {
     pub fn cash_line_named(&self, id: &str) -> Result<(Record, &CashAccount, Money), String> {
         let (in_bank, in_ledger) = (id.strip_prefix("bank:").unwrap_or(id), id.strip_prefix("ledger:").unwrap_or(id));
         let mut found = self.cash_accounts.iter().flat_map(|account| {
-            let bank = account.lines.clone().filter(move |at| self.bank[*at].id == in_bank);
-            let ledger =
-                self.ledger.iter().zip(0..).filter(move |(it, _)| it.id == in_ledger && it.account == account.code);
+            let bank = account.lines.clone().into_par_iter().filter(|at| self.bank[*at].id == in_bank);
+            let ledger = account.booked.par_iter().map(|(at, ..)| (*at, &self.ledger[*at as usize]));
             let ledger = ledger
-                .filter_map(move |(line, at)| Some((Record::Ledger(at), account, self.amount_in(line, account)?)));
-            bank.map(move |at| (Record::Bank(at as u32), account, self.bank[at].amount)).chain(ledger)
+                .filter(|(_, line)| line.id == in_ledger)
+                .filter_map(|(at, line)| Some((Record::Ledger(at), account, self.amount_in(line, account)?)));
+            bank.map(|at| (Record::Bank(at as u32), account, self.bank[at].amount)).chain(ledger).collect::<Vec<_>>()
         });
         match (found.next(), found.next()) {
             (Some(line), None) => Ok(line),

@@ -123,7 +123,11 @@ fn main() {
     then_inbox("match by hand", ROUNDS, &|round| _ = client.call("POST /api/matches", json!({ "lines": ids(round) })));
     let (questions, account) = ("kind=coding_question", &client.get("/api/policy")["rules"]["rows"][0]["account"]);
     then_inbox("answer", top(questions)["total"].as_u64().unwrap() as usize / 2, &|_| {
-        client.call("POST /api/answer", json!({ "about": top(questions)["rows"][0]["id"], "account": account }));
+        let id = top(questions)["rows"][0]["id"].take();
+        let is_about_dates =
+            client.get(&format!("/api/item?id={}", text(&id)))["coding"]["reason"] == "PERIOD_AMBIGUOUS";
+        let service = is_about_dates.then(|| ["01", "28"].map(|day| format!("{month}-{day}")));
+        client.call("POST /api/answer", json!({ "about": id, "account": account, "service": service }));
     });
     met.push(measure("policy, after those answers", 1, |round| page(&["policy"], round)));
     println!("{} of {} never took {TARGET:?}", met.iter().filter(|it| **it).count(), met.len());

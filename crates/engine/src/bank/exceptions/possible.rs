@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::{Claims, Exception, cite, cite_all};
 use crate::Standing;
 use crate::bank::evidence::Fit;
-use crate::bank::passes::amounts::each_amount;
+use crate::bank::passes::amounts::{MOST_RIVALS, each_amount};
 use crate::bank::passes::units::{self, Unit};
 use crate::bank::pool::{At, Group, NEAR, Pool, Window, days_opposite};
 use crate::bank::subset::{self, MOST_LINES};
@@ -51,29 +51,30 @@ fn item(pool: &Pool, at: At, candidates: Vec<(Group, String)>) -> Exception {
 }
 
 fn equal_amounts(pool: &Pool) -> Choices {
-    let offers = each_amount(pool, &units::lines_batches_and_days(pool), &WINDOW, |bank, ledger, edges| {
-        let offers = edges.chunk_by(|a, b| a.bank == b.bank).map(|edges| {
-            let unit = &bank[edges[0].bank];
-            let mut ranked: Vec<_> = edges.iter().map(|edge| (edge.fit, &ledger[edge.ledger])).collect();
-            let lag = |other: &Unit| unit.line.day - other.line.day;
-            let is_loose =
-                |fit: Fit, other: &Unit| fit == Fit::Likely || other.line.early || pool.is_banks_own(&unit.line);
-            ranked.retain(|(fit, other)| NEAR.contains(&lag(other)) || !is_loose(*fit, other));
-            ranked.sort_by_key(|(fit, other)| (Reverse(*fit), lag(other) < 0, lag(other).abs()));
-            let offered = ranked.iter().take(MOST_CANDIDATES * 2).map(|(fit, other)| {
-                let signs = match fit {
-                    Fit::Referenced => "the same reference",
-                    Fit::Named => "the same party",
-                    Fit::Silent => "nothing that says whose it is",
-                    _ => "names or numbers that may not agree",
-                };
-                let lines = unit.members.iter().chain(&other.members).copied().collect();
-                (lines, format!("the same amount, {} days apart, with {signs}", lag(other).abs()))
+    let offers =
+        each_amount(pool, &units::lines_batches_and_days(pool), &WINDOW, MOST_RIVALS, |bank, ledger, edges| {
+            let offers = edges.chunk_by(|a, b| a.bank == b.bank).map(|edges| {
+                let unit = &bank[edges[0].bank];
+                let mut ranked: Vec<_> = edges.iter().map(|edge| (edge.fit, &ledger[edge.ledger])).collect();
+                let lag = |other: &Unit| unit.line.day - other.line.day;
+                let is_loose =
+                    |fit: Fit, other: &Unit| fit == Fit::Likely || other.line.early || pool.is_banks_own(&unit.line);
+                ranked.retain(|(fit, other)| NEAR.contains(&lag(other)) || !is_loose(*fit, other));
+                ranked.sort_by_key(|(fit, other)| (Reverse(*fit), lag(other) < 0, lag(other).abs()));
+                let offered = ranked.iter().take(MOST_CANDIDATES * 2).map(|(fit, other)| {
+                    let signs = match fit {
+                        Fit::Referenced => "the same reference",
+                        Fit::Named => "the same party",
+                        Fit::Silent => "nothing that says whose it is",
+                        _ => "names or numbers that may not agree",
+                    };
+                    let lines = unit.members.iter().chain(&other.members).copied().collect();
+                    (lines, format!("the same amount, {} days apart, with {signs}", lag(other).abs()))
+                });
+                (unit.members[0], offered.collect::<Vec<_>>())
             });
-            (unit.members[0], offered.collect::<Vec<_>>())
+            offers.collect()
         });
-        offers.collect()
-    });
     let mut choices = Choices::new();
     offers.into_iter().for_each(|(at, offered)| choices.entry(at).or_default().extend(offered));
     choices

@@ -67,6 +67,7 @@ pub fn each_amount<T: Send>(
     pool: &Pool,
     units: &[Bundle],
     window: &Window,
+    tried_in_a_crowd: usize,
     visit: impl Fn(&[Unit], &[Unit], &[Edge]) -> Vec<T> + Sync,
 ) -> Vec<T> {
     let key = |unit: &Bundle| (unit.account, unit.amount.minor());
@@ -88,7 +89,9 @@ pub fn each_amount<T: Send>(
         let is_crowded = |at| crowds.get(crowds.partition_point(|it| it.end <= at)).is_some_and(|it| it.start <= at);
         let mut edges = Vec::new();
         for (at, unit) in bank.iter().enumerate() {
-            let fits = near(unit).take(MOST_RIVALS).map(|other| (other, pool.fit(&unit.line, &ledger[other].line)));
+            let rivals = near(unit);
+            let tried = if rivals.len() > MOST_RIVALS { tried_in_a_crowd } else { MOST_RIVALS };
+            let fits = rivals.take(tried).map(|other| (other, pool.fit(&unit.line, &ledger[other].line)));
             let edge = |(ledger, fit)| Edge { bank: at, ledger, fit, is_crowded: is_crowded(ledger) };
             edges.extend(fits.filter(|(_, fit)| *fit > Fit::Contradicted).map(edge));
         }
@@ -104,7 +107,8 @@ fn unique(
     window: &Window,
     allowed: impl Fn(&Line, &Line, Fit) -> bool + Sync,
 ) -> Vec<(Group, Rule)> {
-    each_amount(pool, units, window, |bank, ledger, edges| {
+    // A crowd holds no unique pair, and its first line shows whether it may be twins.
+    each_amount(pool, units, window, 1, |bank, ledger, edges| {
         let mut found = Vec::new();
         let mut rivals = (vec![[0_u32; 5]; bank.len()], vec![[0_u32; 5]; ledger.len()]);
         for edge in edges {

@@ -150,11 +150,11 @@ pub fn places<'a>(
 ) -> FxHashMap<(Side, &'a Text), Option<Record>> {
     let mut places: FxHashMap<_, _> = names.map(|name| (name, None)).collect();
     if !places.is_empty() {
-        let bank = books.bank.iter().zip(0..).map(|(line, at)| ((Side::Bank, &line.id), Record::Bank(at)));
-        let ledger = books.ledger.iter().zip(0..).map(|(line, at)| ((Side::Ledger, &line.id), Record::Ledger(at)));
-        for (key, record) in bank.chain(ledger) {
-            places.entry(key).and_modify(|place| *place = Some(record));
-        }
+        let bank = books.bank.par_iter().enumerate().map(|(at, it)| ((Side::Bank, &it.id), Record::Bank(at as u32)));
+        let ledger = books.ledger.par_iter().enumerate();
+        let rows = bank.chain(ledger.map(|(at, it)| ((Side::Ledger, &it.id), Record::Ledger(at as u32))));
+        let named: Vec<_> = rows.filter(|(name, _)| places.contains_key(name)).collect();
+        places.extend(named.into_iter().map(|(name, record)| (name, Some(record))));
     }
     places
 }
