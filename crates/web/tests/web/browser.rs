@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::client::text;
 use crate::driver::{Browser, ENTER, browser};
 use crate::files::AMBIGUOUS;
-use crate::site::{ACCOUNTS, LEDGER, MARKUP, PASSWORD, Site, bank, other_entry};
+use crate::site::{ACCOUNTS, LEDGER, MARKUP, MONTH, PASSWORD, Site, bank, other_entry};
 
 const PAGES: [&str; 12] = [
     "overview",
