@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use books::event::{Closed, ENGINE, Event, Logged, SourceFile};
-use books::{Part, Period, Text, sha256};
+use books::{Part, Period, Text};
 use engine::coding::KeptPolicy;
 use engine::{Analysis, Books, Close, Context, Decisions, Status};
 use rayon::prelude::*;
@@ -12,7 +12,8 @@ use store::{Blob, Break, Draft, Secrets, Store};
 
 use crate::error::refuse;
 use crate::folder::{File, Parts};
-use crate::{Error, Result, Site, load};
+use crate::intake::{Intake, list, pack};
+use crate::{Result, Site, load};
 
 /// How often a write starts again after another writer got in first.
 pub(crate) const MOST_RETRIES: usize = 50;
@@ -57,34 +58,24 @@ impl Company {
         self.store.secrets(&self.key)
     }
 
-    /// Makes `files` the company's files. `read` are their books, if the caller has them already.
-    pub fn take_in(&mut self, files: &[File], read: Option<Books>) -> Result<()> {
-        self.take_in_over(None, files, read)
+    /// Makes `files` the company's files.
+    pub fn take_in(&mut self, files: &[File]) -> Result<()> {
+        self.take_in_over(None, files)
     }
 
     /// With a `base`, the store says `Overtaken` if those are no longer the company's files.
-    pub(crate) fn take_in_over(
-        &mut self,
-        base: Option<&[SourceFile]>,
-        files: &[File],
-        read: Option<Books>,
-    ) -> Result<()> {
-        let listed: Vec<_> =
-            files.par_iter().map(|it| SourceFile { path: it.path.clone(), sha256: sha256(&it.bytes) }).collect();
+    pub(crate) fn take_in_over(&mut self, base: Option<&[SourceFile]>, files: &[File]) -> Result<()> {
+        let listed = list(files);
         if self.books.as_ref().is_some_and(|(from, _)| *from == listed) && self.files() == listed {
             return Ok(());
         }
-        let stored: BTreeSet<&str> = self.manifests().flatten().map(|file| file.sha256.as_str()).collect();
+        let stored = self.manifests().flatten().map(|file| file.sha256.as_str()).collect();
         let former = self.stored(&self.former_vendor_lists(&listed))?;
-        let new = listed.par_iter().zip(files).filter(|(listed, _)| !stored.contains(listed.sha256.as_str()));
-        let (books, blobs) = rayon::join(
-            || read.map_or_else(|| Ok::<_, Error>(load::company(&former, files)?.0), Ok),
-            || {
-                new.map(|(listed, file)| Blob::new(listed.sha256.clone(), &file.bytes))
-                    .collect::<std::result::Result<Vec<_>, _>>()
-            },
-        );
-        let (books, blobs) = (books?, blobs?);
+        let (books, blobs) = rayon::join(|| load::company(&former, files), || pack(&listed, files, &stored));
+        self.admit(base, Intake { books: books?.0, blobs: blobs?, listed })
+    }
+
+    pub(crate) fn admit(&mut self, base: Option<&[SourceFile]>, Intake { listed, books, blobs }: Intake) -> Result<()> {
         self.write(&blobs, |company| {
             if base.is_some_and(|base| base != company.files()) {
                 return Err(store::Error::Overtaken.into());
@@ -321,6 +312,16 @@ impl Company {
         let mut seen: BTreeSet<&str> = current.iter().map(|file| file.sha256.as_str()).collect();
         let lists = self.manifests().flatten().filter(|file| Parts::named(&file.path) == Some(Part::Vendors));
         lists.filter(|file| seen.insert(&file.sha256)).cloned().collect()
+    }
+}
+
+impl Drop for Company {
+    /// Freeing a large month takes a while, and a command that is about to end need not wait for it.
+    fn drop(&mut self) {
+        let spent = (self.books.take(), std::mem::take(&mut self.analyses), self.policy.take());
+        if spent.0.is_some() {
+            rayon::spawn(|| drop(spent));
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod error;
 mod export;
 mod folder;
 mod init;
+mod intake;
 mod key;
 mod load;
 mod matching;

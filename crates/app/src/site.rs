@@ -8,7 +8,8 @@ use store::{Secrets, Store};
 
 use crate::error::refuse;
 use crate::folder::{self, File, Parts, SETTINGS};
-use crate::{Company, Error, Progress, Result, load};
+use crate::intake::Intake;
+use crate::{Company, Error, Progress, Result};
 
 /// Some companies. Without a database, each is a folder with a store of its own. With one, their logs and files are all
 /// there, and folders only feed it. A clone shares the connections. Every method blocks.
@@ -144,15 +145,12 @@ impl Home {
         let Some(folder) = &self.folder else { return self.open() };
         progress("Reading the files");
         let files = folder::read_folder(folder)?;
-        let (mut company, books) = match self.stored()? {
-            Some((store, key)) => (self.company(store, key)?, None),
-            None => {
-                let (books, _) = load::company(&[], &files)?;
-                (self.start()?, Some(books))
-            }
-        };
-        company.take_in(&files, books)?;
-        Ok(company)
+        if let Some((store, key)) = self.stored()? {
+            let mut company = self.company(store, key)?;
+            return company.take_in(&files).map(|()| company);
+        }
+        let (intake, mut company) = (Intake::first(&files)?, self.start()?);
+        company.admit(None, intake).map(|()| company)
     }
 
     /// For reporting on a company that has been closed: what changed in its folder since is taken in. A folder that
@@ -161,7 +159,7 @@ impl Home {
         let mut company = self.open()?;
         let files = self.folder.as_deref().map(folder::read_folder).transpose()?.unwrap_or_default();
         if !files.is_empty() {
-            company.take_in(&files, None)?;
+            company.take_in(&files)?;
         }
         Ok(company)
     }

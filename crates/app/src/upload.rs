@@ -30,7 +30,7 @@ impl Company {
                 }
                 added.iter().try_for_each(|file| file.write_in(folder))?;
             }
-            match self.take_in_over(Some(&base), &files, None) {
+            match self.take_in_over(Some(&base), &files) {
                 Err(Error::Store(store::Error::Overtaken)) => {}
                 taken => return taken,
             }

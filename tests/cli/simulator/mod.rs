@@ -65,7 +65,7 @@ impl Simulator {
     /// Takes in the folder as it is now, and closes the month.
     fn close(&mut self) {
         let (files, period) = (app::read_folder(&self.world.folder.path("")).unwrap(), self.period);
-        self.company().take_in(&files, None).unwrap();
+        self.company().take_in(&files).unwrap();
         self.company().close(period, &|_| ()).unwrap();
     }
 

@@ -80,6 +80,12 @@ impl Costs {
         Self { costs: costs.iter().enumerate().map(keep).collect(), texts }
     }
 
+    /// Far quicker than `get`, which reads the texts.
+    #[inline]
+    pub fn is_own(&self, at: usize) -> bool {
+        self.costs[at].0.own
+    }
+
     #[inline]
     pub fn get(&self, at: usize) -> Cost<'_> {
         let (cost, bounds) = &self.costs[at];

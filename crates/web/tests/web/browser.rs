@@ -222,7 +222,7 @@ fn a_question_about_dates_asks_for_the_dates() {
     std::fs::write(site.path("bills.csv"), bills).unwrap();
     ada.run(MONTH);
     ada.call("POST /api/answer", json!({ "about": "P1", "account": "6950", "this_bill_only": true }));
-    ben.sign_in(&site, "Ben").open(&site, "coding_question").keys("a").sees("dialog", "Which days");
+    ben.sign_in(&site, "Ben").open(&site, "coding_question").keys("a").sees("h2", "Answer the question");
     let required = "return [...document.querySelectorAll('dialog input:required')].map((it) => it.name)";
     assert_eq!(ben.script(required), json!(["first", "last"]));
 }

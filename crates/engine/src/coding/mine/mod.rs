@@ -128,7 +128,7 @@ impl Mined {
         let (opinions, mut shares): (Vec<_>, Vec<_>) = places.clone().into_par_iter().chunks(SHARE).map(judge).unzip();
         self.replayed.extend(opinions.into_iter().flatten());
         // Like lines stand together, and learning a run of them would swing the weights.
-        let mut lessons: Vec<usize> = places.clone().filter(|at| !self.cost(*at).own).collect();
+        let mut lessons: Vec<usize> = places.clone().filter(|at| !self.costs.is_own(*at)).collect();
         lessons.sort_unstable_by_key(|at| (*at as u32).wrapping_mul(0x9E37_79B9));
         let Self { lines, replayed, scorer, memory, costs, .. } = self;
         let first = places.start;
@@ -142,7 +142,7 @@ impl Mined {
             for (line, opinion) in lessons.iter().map(|&at| (&lines.lines[at], replayed[at])) {
                 memory.note_form(line, opinion.account.filter(|_| opinion.hold != Some(Hold::NoRule)), opinion.ruled);
             }
-            memory.learn(lines, places.map(|at| (&lines.lines[at], costs.get(at).own)));
+            memory.learn(lines, places.map(|at| (&lines.lines[at], costs.is_own(at))));
         };
         rayon::join(train, remember);
     }
