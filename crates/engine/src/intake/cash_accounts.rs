@@ -1,6 +1,7 @@
 //! Finds the ledger account that each statement belongs to.
 
 use std::cell::LazyCell;
+use std::ops::Deref;
 
 use books::{Date, LedgerLine, Money, Problem, Statement, Text, day_number};
 use rayon::prelude::*;
@@ -125,7 +126,7 @@ fn stated(books: &Books, file: &Source, statement: &Statement) -> Option<Text> {
         .then(|| bank.account.clone())
 }
 
-fn by_amounts(books: &Books, by_date: &[(Date, usize)], statement: &Statement) -> Option<Text> {
+fn by_amounts(books: &Books, by_date: &impl Deref<Target = Vec<(Date, usize)>>, statement: &Statement) -> Option<Text> {
     let first = books.ledger.first().map(|line| line.account.clone()).unwrap_or_default();
     if books.ledger.iter().all(|line| line.account == first) {
         return Some(first);
