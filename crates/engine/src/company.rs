@@ -108,6 +108,11 @@ impl Books {
         self.vendor_name(if line.vendor.is_empty() { &line.vendor_id } else { &line.vendor })
     }
 
+    /// Whether the account has statements.
+    pub(crate) fn is_cash(&self, code: &str) -> bool {
+        self.cash_accounts.iter().any(|account| account.code == code)
+    }
+
     /// Whether an entry may use this account: the chart lists it or, with no chart, nothing says otherwise.
     pub fn allows_account(&self, code: &str) -> bool {
         !code.is_empty() && (self.accounts.is_empty() || self.account(code).is_some())

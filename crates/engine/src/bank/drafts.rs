@@ -154,7 +154,7 @@ impl<'a> Pool<'a> {
             ..EntryLine::new(&line.account, amount)
         };
         // Another bank account answers to its own statement. If it has the same fault, its own item clears suspense.
-        Ok(match others.first().filter(|_| !others.iter().any(|line| self.is_cash(&line.account))) {
+        Ok(match others.first().filter(|_| !others.iter().any(|line| self.books.is_cash(&line.account))) {
             None => vec![EntryLine::new(&self.role_account(Role::Suspense)?, -moved)],
             Some(_) if is_whole && moved == -booked => others.iter().map(|it| like(it, -it.amount)).collect(),
             Some(_) if is_whole && moved == -booked - booked => {
@@ -183,10 +183,6 @@ impl<'a> Pool<'a> {
 
     pub fn other_account(&self, line: &Line) -> Option<&'a Text> {
         self.other_side(line).first().map(|line| &line.account)
-    }
-
-    pub fn is_cash(&self, code: &str) -> bool {
-        self.books.cash_accounts.iter().any(|account| account.code == code)
     }
 
     /// Whether the ledger lines among these go both ways, as sales and their fees do.

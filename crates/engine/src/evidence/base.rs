@@ -201,7 +201,7 @@ impl Builder<'_> {
             let is_entry = lines.len() > 1 && first.date <= self.end;
             let entry = is_entry
                 .then(|| self.add(Hub { date: Some(first.date), ..Hub::new(Kind::Entry, &first.entry, &first.memo) }));
-            let kinds = match lines.iter().any(|at| self.is_cash(&books.ledger[*at as usize])) {
+            let kinds = match lines.iter().any(|at| books.is_cash(&books.ledger[*at as usize].account)) {
                 true => [Kind::Payment, Kind::Bill, Kind::Order],
                 false => [Kind::Bill, Kind::Payment, Kind::Order],
             };
@@ -220,14 +220,10 @@ impl Builder<'_> {
         }
     }
 
-    fn is_cash(&self, line: &books::LedgerLine) -> bool {
-        self.books.cash_accounts.iter().any(|account| account.code == line.account)
-    }
-
     /// Whether a party that first appears on this line is a customer.
     fn is_sale(&self, line: &books::LedgerLine) -> bool {
         let books = self.books;
-        self.is_cash(line) && line.amount.is_positive()
+        books.is_cash(&line.account) && line.amount.is_positive()
             || books.settings.accounts.receivables.as_ref() == Some(&line.account)
             || books.account(&line.account).is_some_and(|it| it.class == Some(books::AccountClass::Income))
     }

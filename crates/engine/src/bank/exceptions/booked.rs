@@ -24,7 +24,7 @@ pub fn warn(Claims { pool, found }: &mut Claims) {
     let mut open: FxHashMap<_, At> = FxHashMap::default();
     for exception in found.iter().filter(|it| it.is_timing() && it.lines.len() == 1) {
         let (at, line) = (exception.lines[0], pool.line(exception.lines[0]));
-        let moves_cash = || has_transfers && pool.other_account(line).is_some_and(|code| pool.is_cash(code));
+        let moves_cash = || has_transfers && pool.other_account(line).is_some_and(|code| pool.books.is_cash(code));
         let matters: &[_] = match line.nature {
             Nature::Fee if pool.is_banks_own(line) => &[Matter::Charge, Matter::Fee],
             Nature::Fee => &[Matter::Fee],

@@ -154,7 +154,7 @@ fn twins(
 }
 
 fn rule(pool: &Pool, bank: &Unit, ledger: &Unit, fit: Fit) -> Rule {
-    let is_transfer = || pool.other_account(&ledger.line).is_some_and(|code| pool.is_cash(code));
+    let is_transfer = || pool.other_account(&ledger.line).is_some_and(|code| pool.books.is_cash(code));
     match fit {
         _ if pool.has_deductions(&ledger.members) => Rule::NetOfFees,
         _ if bank.is_batch() || ledger.is_batch() => Rule::Batch,
